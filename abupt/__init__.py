@@ -1,0 +1,1 @@
+"""Neural surrogates for external aerodynamics."""

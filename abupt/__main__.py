@@ -1,0 +1,29 @@
+"""`abupt NAME ...`, the same as `python -m abupt.NAME ...`."""
+
+import argparse
+import runpy
+import sys
+
+COMMANDS = {
+    "train": "convert a data set if need be, train a surrogate and score it",
+    "prepare": "convert a data set into a store",
+    "evaluate": "score a trained surrogate",
+    "benchmark": "time training and decoding on this machine",
+}
+
+
+def main() -> None:
+    listing = "\n".join(f"  {name:<14}{summary}" for name, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        "abupt",
+        epilog=f"commands:\n{listing}\n\n`abupt COMMAND --help` lists a command's settings.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("command", choices=COMMANDS, metavar="COMMAND")
+    name = parser.parse_args(sys.argv[1:2]).command
+    del sys.argv[1]
+    runpy.run_module(f"abupt.{name}", run_name="__main__", alter_sys=True)
+
+
+if __name__ == "__main__":
+    main()

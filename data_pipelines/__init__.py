@@ -1,0 +1,1 @@
+"""CFD files to a store that training reads. Imports nothing of `abupt`."""
