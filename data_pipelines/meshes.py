@@ -7,6 +7,7 @@ import numpy as np
 import pyvista as pv
 
 from data_pipelines.errors import InputError, require
+from data_pipelines.triangles import Triangles
 
 
 def read_mesh(path: Path, arrays: Collection[str] | None = None) -> pv.DataSet:
@@ -39,3 +40,11 @@ def _select(reader: pv.BaseReader, arrays: Collection[str] | None) -> list[str]:
     for name in set(reader.cell_array_names) - set(arrays):
         reader.disable_cell_array(name)
     return sorted({*reader.point_array_names, *reader.cell_array_names})
+
+
+def triangles_of(mesh: pv.DataSet) -> Triangles:
+    """The faces of a mesh, whether triangles, polygons or strips."""
+    surface = mesh if isinstance(mesh, pv.PolyData) else mesh.extract_surface(algorithm="dataset_surface")
+    if not surface.is_all_triangles:
+        surface = surface.triangulate(pass_verts=False, pass_lines=False)
+    return Triangles(np.array(surface.points, np.float64), surface.regular_faces.reshape(-1, 3).astype(np.int64))

@@ -1,0 +1,72 @@
+"""Triangulated surfaces, and the cells of polygonal ones."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from data_pipelines.case import Table
+
+
+@dataclass(frozen=True)
+class Triangles:
+    vertices: np.ndarray  # (v, 3) float64
+    faces: np.ndarray  # (f, 3) int64, anticlockwise seen from the air
+
+    @cached_property
+    def area_vectors(self) -> np.ndarray:
+        a, b, c = self.vertices.take(self.faces.T, axis=0)
+        return np.cross(b - a, c - a) / 2
+
+    @cached_property
+    def areas(self) -> np.ndarray:
+        return length(self.area_vectors)
+
+    @cached_property
+    def normals(self) -> np.ndarray:
+        return unit(self.area_vectors)
+
+    @cached_property
+    def centres(self) -> np.ndarray:
+        return self.vertices.take(self.faces.T, axis=0).mean(axis=0)
+
+
+def length(vectors: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.vecdot(vectors, vectors))
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Vectors scaled to length one; a zero vector stays zero."""
+    return vectors / np.maximum(length(vectors), np.finfo(vectors.dtype).tiny)[..., None]
+
+
+def bounding_box(points: np.ndarray) -> np.ndarray:
+    """The lowest and the highest corner, (2, 3)."""
+    return np.array([[axis.min(), axis.max()] for axis in points.T]).T  # far quicker than reducing over rows
+
+
+def sum_by(groups: np.ndarray, values: np.ndarray, count: int = 0) -> np.ndarray:
+    """Add up the rows of `values`, (n, k), that share a group."""
+    return np.stack([np.bincount(groups, column, count) for column in values.T], axis=1)
+
+
+def fan(offsets: np.ndarray, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Cut VTK's polygons into triangles about their first corner. Also return the polygon of each triangle."""
+    counts = np.maximum(np.diff(offsets) - 2, 0)
+    polygon = np.repeat(np.arange(len(counts)), counts)
+    first = offsets[polygon]
+    second = first + 1 + np.arange(len(polygon)) - (np.cumsum(counts) - counts)[polygon]
+    return np.stack([corners[first], corners[second], corners[second + 1]], axis=1).astype(np.int64), polygon
+
+
+def polygon_cells(pieces: Triangles, polygon: np.ndarray, count: int) -> Table:
+    """Centre, normal and area of each polygon.
+
+    The area is the length of the summed area vector, as solvers take it. Adding up the triangles' areas would
+    overstate a warped polygon.
+    """
+    vectors = sum_by(polygon, pieces.area_vectors, count)
+    normal = unit(vectors)
+    area = length(vectors)
+    share = np.vecdot(pieces.area_vectors, normal[polygon]) / np.where(area > 0, area, 1)[polygon]
+    return {"position": sum_by(polygon, share[:, None] * pieces.centres, count), "normal": normal, "area": area}
