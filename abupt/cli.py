@@ -4,6 +4,7 @@ import argparse
 import difflib
 import inspect
 import logging
+import operator
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import fields, is_dataclass
@@ -18,10 +19,13 @@ from omegaconf import OmegaConf
 from omegaconf.errors import ConfigKeyError, MissingMandatoryValue, OmegaConfBaseException
 from yaml import YAMLError
 
+from abupt.config import as_yaml
 from data_pipelines.errors import InputError, require
 
 PACKAGE = Path(__file__).resolve().parent
 CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parent / "conf"  # a wheel, or a checkout
+OmegaConf.register_new_resolver("package", lambda: str(PACKAGE))
+OmegaConf.register_new_resolver("times", operator.mul)
 
 
 def command[C](name: str, schema: type[C]) -> Callable[[Callable[[C], None]], Callable[..., None]]:
@@ -37,7 +41,7 @@ def command[C](name: str, schema: type[C]) -> Callable[[Callable[[C], None]], Ca
             try:
                 config = configure(name, schema, options.overrides, options.config_dir)
                 if options.check:
-                    print(OmegaConf.to_yaml(config))
+                    print(as_yaml(config))
                 else:
                     function(config)
             except (InputError, OSError) as error:
@@ -54,6 +58,8 @@ def configure[C](name: str, schema: type[C], overrides: Sequence[str] = (), conf
     """The settings of command `name` after `overrides`."""
     folder = _defaults(name).parent
     search = [f"hydra.searchpath=[{_quote(f'file://{config_dir.resolve()}')}]"] if config_dir else []
+    if name == "train":
+        overrides = _with_demo_recipe(overrides)
     try:
         with initialize_config_dir(str(folder), version_base="1.3"):
             composed = compose(_defaults(name).stem, [*search, *(_override(text, folder) for text in overrides)])
@@ -78,6 +84,13 @@ def checked[C](schema: type[C], *layers: Any) -> C:
         raise InputError(f"There is no setting {error.full_key}. {advice}") from None
     except OmegaConfBaseException as error:
         raise InputError(f"{error.full_key or 'A setting'} is wrong: {str(error).splitlines()[0]}.") from None
+
+
+def _with_demo_recipe(overrides: Sequence[str]) -> Sequence[str]:
+    """The demo brings its own small recipe. Hydra cannot make one group's default depend on another's choice."""
+    chosen = dict(text.lstrip("+").partition("=")[::2] for text in overrides)
+    is_demo = chosen.get("dataset", "demo") == "demo" and "experiment" not in chosen
+    return ["experiment=demo", *overrides] if is_demo else overrides
 
 
 def _defaults(name: str) -> Path:

@@ -1,0 +1,116 @@
+"""The types and limits of the training settings. Their defaults and meanings are in conf/train.yaml."""
+
+import json
+import re
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from data_pipelines.errors import require
+from data_pipelines.spec import DatasetSpec
+
+PRECISIONS = ("auto", "fp32", "bf16", "fp16")
+
+
+def as_yaml(settings: Any) -> str:
+    """A dataclass of settings as plain YAML, with paths as text."""
+    plain = json.loads(json.dumps(asdict(settings), default=str))
+    return yaml.safe_dump(plain, sort_keys=False, allow_unicode=True)
+
+
+def check_choice(setting: str, value: str, choices: tuple[str, ...]) -> None:
+    require(value in choices, f"{setting}={value} is not known. Choose from: {', '.join(choices)}.")
+
+
+def check_positive(group: str, settings: object, *names: str) -> None:
+    for name in names:
+        require(getattr(settings, name) > 0, f"{group}{name} is {getattr(settings, name)}. Set it above zero.")
+
+
+@dataclass
+class ModelConfig:
+    dim: int
+    heads: int
+    blocks: str
+    condition_dim: int
+    lowest_frequency: float
+    wall_inputs: bool
+
+    def __post_init__(self) -> None:
+        check_positive("model.", self, "dim", "heads", "condition_dim", "lowest_frequency")
+        require(re.fullmatch("[gsc]+", self.blocks), f"model.blocks={self.blocks} needs g, s or c for each block.")
+        require(
+            self.dim % (2 * self.heads) == 0 and self.dim >= 8 * self.heads,
+            f"model.dim={self.dim} does not give model.heads={self.heads} an even width of 8 or more. Change either.",
+        )
+
+
+@dataclass
+class PointsConfig:
+    anchors: int
+    queries: int
+    supernodes: int
+    geometry: int
+    neighbours: int
+    radius: float
+    volume_anchors: str
+    box: str
+    extent: float
+
+    def __post_init__(self) -> None:
+        check_positive("points.", self, "anchors", "queries", "supernodes", "neighbours", "radius", "extent")
+        check_choice("points.volume_anchors", self.volume_anchors, ("near_wall", "grid"))
+        check_choice("points.box", self.box, ("body", "domain"))
+        require(self.geometry >= self.supernodes, "points.geometry is below points.supernodes. Raise it.")
+
+
+@dataclass
+class OptimizerConfig:
+    lr: float
+    muon_lr: float | None
+    final_lr_ratio: float
+    warmup: float
+    weight_decay: float
+    clip: float
+    ema_rate: float
+
+    def __post_init__(self) -> None:
+        check_positive("optimizer.", self, "lr", "clip", "ema_rate", *["muon_lr"] * (self.muon_lr is not None))
+        for name in ("final_lr_ratio", "warmup", "weight_decay", "ema_rate"):
+            require(0 <= getattr(self, name) <= 1, f"optimizer.{name} is {getattr(self, name)}. Set it from 0 to 1.")
+
+
+@dataclass
+class TrainerConfig:
+    max_steps: int
+    batch_size: int
+    accumulate: int
+    validations: int
+    precision: str
+    device: str
+    compile: bool | None
+    workers: int | None
+
+    def __post_init__(self) -> None:
+        check_positive("trainer.", self, "max_steps", "batch_size", "accumulate", "validations")
+        check_choice("trainer.precision", self.precision, PRECISIONS)
+        check_choice("trainer.device", self.device, ("auto", "cpu", "cuda"))
+        require((self.workers or 0) >= 0, "trainer.workers is negative. Set it to 0 or more.")
+
+
+@dataclass
+class TrainConfig:
+    dataset: DatasetSpec
+    model: ModelConfig
+    anchors: str
+    points: PointsConfig
+    optimizer: OptimizerConfig
+    trainer: TrainerConfig
+    seed: int
+    run_dir: Path
+
+    def __post_init__(self) -> None:
+        check_choice("anchors", self.anchors, ("cad", "mesh"))
+        require(0 <= self.seed < 2**32, f"seed={self.seed} is out of range. Use 0 or a positive whole number.")

@@ -1,0 +1,63 @@
+"""A trained model at work, in physical units. Evaluation and prediction share this path."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import torch
+from torch.utils._pytree import tree_map
+
+from abupt.hardware import choose_device, choose_dtype
+from abupt.loading import read_weights
+from abupt.models.abupt import ABUPT, Encoding
+from abupt.sampling import draw_inputs, to_points
+from abupt.setup import Setup
+from data_pipelines.case import Freestream, Table
+
+CHUNK = {"cpu": 2048, "cuda": 131_072}  # points at a time: what a cache holds, and what keeps a GPU busy
+
+
+@dataclass
+class Network:
+    setup: Setup
+    model: ABUPT
+    device: torch.device
+
+    @classmethod
+    def load(cls, path: Path, device: str = "auto", precision: str = "auto") -> Self:
+        setup, weights = read_weights(path)
+        chosen = choose_device(device)
+        model = setup.build(choose_dtype(precision, chosen))
+        model.load_state_dict(weights)
+        return cls(setup, model.to(chosen).requires_grad_(False), chosen)
+
+    @torch.inference_mode()
+    def encode(self, tables: Mapping[str, Table], conditions: Mapping[str, float], freestream: Freestream) -> "Flow":
+        inputs = self.on_device(draw_inputs(self.setup, tables, conditions))
+        return Flow(self, self.model.encode(inputs), freestream)
+
+    def on_device[T](self, tensors: T) -> T:
+        return tree_map(lambda tensor: tensor.to(self.device), tensors)
+
+
+@dataclass
+class Flow:
+    """The flow about one body, ready to be asked at any points."""
+
+    network: Network
+    encoding: Encoding
+    freestream: Freestream
+
+    @torch.inference_mode()
+    def fields(self, branch: str, points: Table) -> Table:
+        """`points` has the columns of a case's table of that branch, less the fields."""
+        network, setup, chunk = self.network, self.network.setup, CHUNK[self.network.device.type]
+        outputs = np.empty((len(points["position"]), setup.scaling.components), np.float32)
+        for start in range(0, len(outputs), chunk):
+            piece = {name: column[start : start + chunk] for name, column in points.items()}
+            queries = network.on_device(to_points(setup.scaling, [piece]))
+            decoded = network.model.decode(self.encoding, queries, setup.branches.index(branch))
+            outputs[start : start + chunk] = decoded[0, 0].cpu().numpy()
+        return setup.scaling.restore(branch, outputs, self.freestream)

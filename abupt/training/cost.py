@@ -1,0 +1,35 @@
+"""The arithmetic of a model, counted from its shapes."""
+
+import time
+
+import torch
+
+from abupt.config import ModelConfig, PointsConfig, TrainConfig
+
+
+def query_flops(model: ModelConfig, points: PointsConfig) -> int:
+    """To pass one point through all blocks: attention over the memory, two projections and the MLP."""
+    memories = [points.supernodes if kind == "g" else points.anchors for kind in model.blocks]
+    return sum(4 * memory * model.dim + 20 * model.dim**2 for memory in memories)
+
+
+def step_flops(model: ModelConfig, points: PointsConfig, anchors: str) -> int:
+    """To train on one case with both branches. The backward pass costs twice the forward one."""
+    queries = points.queries if anchors == "cad" else 0
+    tokens = 2 * (points.anchors + queries) * query_flops(model, points)
+    keys_and_values = 2 * len(model.blocks) * points.anchors * 4 * model.dim**2
+    unread = 2 * points.anchors * (4 * points.anchors * model.dim + 20 * model.dim**2) * bool(queries)
+    pooling = (2 * points.neighbours + 6) * model.dim**2
+    geometry = points.supernodes * (pooling + 4 * points.supernodes * model.dim + 24 * model.dim**2)
+    return 3 * (tokens + keys_and_values - unread + geometry * ("g" in model.blocks))
+
+
+def cpu_hours(config: TrainConfig) -> float:
+    """The least that the run would take here, going by the speed of a matrix product."""
+    matrix, seconds = torch.ones(512, 512), []
+    for _ in range(5):
+        start = time.perf_counter()
+        matrix @ matrix
+        seconds.append(time.perf_counter() - start)
+    samples = config.trainer.max_steps * config.trainer.batch_size * config.trainer.accumulate
+    return samples * step_flops(config.model, config.points, config.anchors) / (2 * 512**3) * min(seconds) / 3600

@@ -1,0 +1,91 @@
+"""Lion, with Muon for the blocks' matrices if asked, and their schedule."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from abupt.config import OptimizerConfig
+
+LION_BETAS = (0.9, 0.99)
+MUON_BETAS = (0.9025, 0.95)  # Nesterov momentum of 0.95, written as Lion writes its two rates
+
+
+class LionMuon(torch.optim.Optimizer):
+    """Lion steps by the sign of a smoothed gradient, and Muon by its matrix sign.
+
+    A step also unscales and clips the gradient, and changes nothing if that is not finite: one NaN would freeze
+    Lion's momentum for good. All this is decided on the device, so the host never waits for it.
+    """
+
+    _step_supports_amp_scaling = True  # torch's GradScaler then hands over `grad_scale` and does not synchronise
+
+    def __init__(self, model: nn.Module, config: OptimizerConfig) -> None:
+        groups: dict[tuple, list[Tensor]] = defaultdict(list)
+        for name, parameter in model.named_parameters():
+            is_weight = name.endswith("weight")
+            by_muon = config.muon_lr is not None and is_weight and ".matrices." in name
+            groups[is_weight, tuple(parameter.shape[1:]) if by_muon else None].append(parameter)
+        settings = [
+            {
+                "params": parameters,
+                "lr": config.muon_lr if shape else config.lr,
+                "weight_decay": config.weight_decay * is_weight,
+                "matrix_shape": shape,
+            }
+            for (is_weight, shape), parameters in groups.items()
+        ]
+        super().__init__(settings, {})
+        self.clip = config.clip
+        self.gradient_norm = torch.zeros(())  # of the last step, before clipping
+
+    def step(self, closure: Callable[[], Any] | None = None) -> Any:
+        loss = closure() if closure else None
+        with torch.no_grad():
+            gradients = [torch.cat([p.grad.flatten() for p in group["params"]]) for group in self.param_groups]
+            scale = getattr(self, "grad_scale", 1.0)
+            self.gradient_norm = torch.stack([gradient.norm() for gradient in gradients]).norm() / scale
+            factor = (self.clip / self.gradient_norm).clamp(max=1) / scale
+            proceed = self.gradient_norm.isfinite().float()
+            for group, gradient in zip(self.param_groups, gradients, strict=True):
+                self._update(group, gradient.mul_(factor).nan_to_num_(0, 0, 0), proceed)
+        return loss
+
+    def _update(self, group: dict[str, Any], gradient: Tensor, proceed: Tensor) -> None:
+        parameters, shape = group["params"], group["matrix_shape"]
+        state = self.state[parameters[0]]  # a group is stepped as one flat tensor
+        if not state:
+            state["momentum"] = torch.zeros_like(gradient)
+        direction_beta, momentum_beta = MUON_BETAS if shape else LION_BETAS
+        direction = state["momentum"].lerp(gradient, 1 - direction_beta)
+        state["momentum"].lerp_(gradient, (1 - momentum_beta) * proceed)
+        direction = matrix_sign(direction.view(-1, *shape)).flatten() if shape else direction.sign_()
+
+        rate = group["lr"] * proceed
+        steps = direction.mul_(rate).split([parameter.numel() for parameter in parameters])
+        torch._foreach_mul_(parameters, 1 - rate * group["weight_decay"])
+        torch._foreach_sub_(parameters, [step.view_as(p) for step, p in zip(steps, parameters, strict=True)])
+
+
+def matrix_sign(matrices: Tensor, iterations: int = 5) -> Tensor:
+    """Muon's Newton-Schulz iteration towards equal singular values, scaled so that entries are about one in size."""
+    if matrices.shape[-2] > matrices.shape[-1]:
+        return matrix_sign(matrices.mT, iterations).mT
+    x = matrices / matrices.norm(dim=(-2, -1), keepdim=True).clamp(min=1e-20)
+    x = x.bfloat16() if x.is_cuda else x
+    for _ in range(iterations):
+        gram = x @ x.mT
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+    return x.float() * math.sqrt(x.shape[-1])
+
+
+def schedule(step: int, steps: int, config: OptimizerConfig) -> float:
+    """The share of the peak learning rate: a linear warm-up, then a cosine decay."""
+    warmup = round(config.warmup * steps)
+    if step < warmup:
+        return (step + 1) / warmup
+    cosine = (1 + math.cos(math.pi * (step - warmup) / max(steps - warmup, 1))) / 2
+    return config.final_lr_ratio + (1 - config.final_lr_ratio) * cosine

@@ -1,0 +1,8 @@
+# @package _global_
+# Under ten minutes on two cores.
+defaults:
+  - override /model: abupt_small
+
+points: {anchors: 128, queries: 512, neighbours: 8, radius: 5.0}
+optimizer: {lr: 5e-4, muon_lr: 1e-3}
+trainer: {max_steps: 8000, validations: 10}

@@ -1,0 +1,5 @@
+# @package _global_
+# About three minutes on two cores.
+defaults: [cpu, _self_]
+
+trainer: {max_steps: 3000, validations: 5}

@@ -1,0 +1,6 @@
+dim: 192
+heads: 3
+blocks: gscscscscsss  # what each attends to: g the geometry, s its own branch's anchors, c the other branch's
+condition_dim: 16
+lowest_frequency: 0.01  # of the position encodings, in radians a scaled unit; the highest is 1
+wall_inputs: true  # normals on the surface; distance and direction to the wall in the volume

@@ -1,0 +1,3 @@
+defaults: [abupt, _self_]
+dim: 384
+heads: 6

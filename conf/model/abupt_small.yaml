@@ -1,0 +1,4 @@
+defaults: [abupt, _self_]
+dim: 64
+heads: 2
+blocks: gcs

@@ -1,0 +1,39 @@
+defaults:
+  - dataset: demo  # any of its facts can be set: dataset.source=DIR dataset.store=DIR
+  - model: abupt
+  - _self_
+  - experiment: null  # the demo brings its own
+
+run_dir: runs/${dataset.name}
+seed: 0
+
+anchors: cad  # cad: drawn from the geometry alone. mesh: from the CFD meshes, with the loss on the anchors
+points:
+  anchors: 8192  # for each branch
+  queries: 8192  # for each branch; with cad anchors the loss is taken here
+  supernodes: ${points.anchors}
+  geometry: ${times:4,${points.supernodes}}  # the points that the supernodes pool
+  neighbours: 32  # at most, for each supernode
+  radius: 1.0  # of the pooling, in scaled units
+  volume_anchors: near_wall  # with cad anchors. near_wall: pushed off the surface. grid: regular, in the box
+  box: body  # body or domain: what is scaled to...
+  extent: 100.0  # ...this length
+
+optimizer:
+  lr: 1e-4  # Lion's peak
+  muon_lr: 2e-4  # the peak for the blocks' matrices; null leaves them to Lion
+  final_lr_ratio: 0.02
+  warmup: 0.05  # share of the steps
+  weight_decay: 0.05
+  clip: 0.25  # the gradient's greatest norm
+  ema_rate: 1e-4  # higher in the early steps, so that short runs are right too
+
+trainer:
+  max_steps: 200000
+  batch_size: 1
+  accumulate: 1  # batches in a step
+  validations: 40  # in the whole run
+  precision: auto  # of matrix products and attention: fp16, bf16 or fp32. auto: fp16 on a GPU, fp32 on a CPU
+  device: auto  # cuda or cpu
+  compile: null  # null: on a GPU only
+  workers: null  # loader processes. null: up to 8 with a GPU, none on a CPU
