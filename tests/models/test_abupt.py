@@ -1,0 +1,94 @@
+import pytest
+import torch
+from torch.utils._pytree import tree_map
+
+from abupt.batch import Points
+from tests.random_inputs import random_inputs, random_model, random_points
+
+assert_close = torch.testing.assert_close
+
+
+@pytest.fixture
+def model():
+    return random_model().requires_grad_(False)
+
+
+def test_chunked_equals_whole(model):
+    encoding, queries = model.encode(random_inputs()), random_points(50)
+    assert_close(model.decode(encoding, queries, chunk=7), model.decode(encoding, queries))
+
+
+@pytest.mark.parametrize("branch", [0, 1])
+def test_a_query_depends_on_no_other(model, branch):
+    inputs, queries = random_inputs(), random_points(50)
+    alone = Points(*(part[:, branch : branch + 1, 9:10] for part in queries))
+    assert_close(
+        model.decode(model.encode(inputs), alone, branch), model(inputs, queries)[:, branch : branch + 1, 9:10]
+    )
+
+
+def test_a_query_at_an_anchor_gives_the_anchors_output(model):
+    inputs = random_inputs()
+    assert_close(model(inputs, inputs.anchors), model(inputs))
+
+
+def test_shuffling_anchors_and_supernodes_changes_nothing(model):
+    inputs, queries = random_inputs(), random_points(50)
+    order = torch.randperm(20)
+    shuffled = inputs._replace(
+        anchors=tree_map(lambda part: part[:, :, order], inputs.anchors),
+        geometry=tree_map(lambda part: part[:, order], inputs.geometry),
+    )
+    assert_close(model(shuffled, queries), model(inputs, queries))
+
+
+def test_a_batch_of_two_equals_two_of_one(model):
+    batch = random_inputs(), random_points(50)
+    apart = [model(*tree_map(lambda part, case=case: part[case : case + 1], batch)) for case in (0, 1)]
+    assert_close(torch.cat(apart), model(*batch))
+
+
+@pytest.mark.parametrize(("blocks", "crosses"), [("gcs", True), ("gss", False)])
+def test_the_surface_sees_the_volume_through_cross_blocks_alone(blocks, crosses):
+    model, inputs, queries = random_model(blocks=blocks), random_inputs(), random_points(5)
+    before = model(inputs, queries)[:, 0]
+    inputs.anchors.position[:, 1] += 3
+    assert torch.allclose(model(inputs, queries)[:, 0], before, atol=1e-5) != crosses
+
+
+@pytest.mark.parametrize("part", ["conditions", "geometry"])
+def test_both_branches_depend_on(model, part):
+    inputs = random_inputs()
+    changed = inputs._replace(**{part: tree_map(lambda tensor: tensor * 0.5, getattr(inputs, part))})
+    assert ((model(changed) - model(inputs)).abs().amax(dim=(0, 2, 3)) > 1e-3).all()
+
+
+def test_folded_weights_equal_dit_conditioning_written_out(model):
+    weights, x, condition = model.blocks[0], torch.randn(2, 5, 48), torch.randn(2, 1, 8)
+    folded = weights(1, condition, torch.float32)
+    *_, shift, scale, gate = weights.modulation(1).apply(condition).chunk(6, -1)
+    up, down = (matrix(1) for matrix in weights.matrices[3:])
+    assert_close(folded.down.apply(folded.up.apply(x)), (1 + gate) * down.apply(up.apply(x * (1 + scale) + shift)))
+
+
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float16, 0.005), (torch.bfloat16, 0.04)])
+def test_sixteen_bits_stay_close_and_answer_in_float32(model, dtype, tolerance):
+    inputs = random_inputs()
+    output = random_model(dtype=dtype)(inputs)
+    assert output.dtype == torch.float32
+    assert 0 < (output - model(inputs)).norm() / output.norm() < tolerance
+
+
+@pytest.mark.parametrize("backend", ["aot_eager", pytest.param("inductor", marks=pytest.mark.slow)])
+def test_compiled_equals_eager_in_one_graph(backend):
+    eager, compiled = random_model(blocks="gc"), random_model(blocks="gc")
+    compiled.compile(fullgraph=True, dynamic=False, backend=backend)
+    batch = random_inputs(), random_points(10)
+    outputs = [model(*batch) for model in (eager, compiled)]
+    for output in outputs:
+        output.square().mean().backward()
+    assert_close(*outputs, atol=1e-4, rtol=1e-4)
+    assert_close(*([p.grad for p in model.parameters()] for model in (eager, compiled)), atol=1e-4, rtol=1e-3)
+    assert compiled.state_dict().keys() == eager.state_dict().keys()
+    with torch.compiler.set_stance("fail_on_recompile"):
+        compiled(random_inputs(seed=5), random_points(10))
