@@ -10,6 +10,7 @@ from abupt.cli import checked, command
 from abupt.config import PRECISIONS, check_choice
 from data_pipelines.errors import require
 from data_pipelines.spec import DatasetSpec
+lazy from abupt import ranks
 lazy from abupt.evaluation.run import describe, evaluate
 lazy from abupt.network import Network
 lazy from abupt.training.folder import RunFolder
@@ -38,6 +39,7 @@ def main(config: EvaluateConfig) -> None:
     abupt evaluate checkpoint=runs/wing
     abupt evaluate checkpoint=runs/wing dataset.source=other_cases split=all output=out
     """
+    ranks.join(config.device)
     network = Network.load(config.checkpoint, config.device, config.precision)
     run = RunFolder.holding(config.checkpoint)
     store, splits = prepare(_dataset(config.dataset, network.setup.dataset, run))
@@ -50,7 +52,8 @@ def main(config: EvaluateConfig) -> None:
     output = config.output or run.path / (
         "evaluation" if is_own_test else f"evaluation-{store.path.name}-{config.split}"
     )
-    print(f"{describe(evaluate(network, store, names, output))}\n\nWritten to {output}")
+    metrics = evaluate(network, store, names, output)
+    ranks.on_first(lambda: print(f"{describe(metrics)}\n\nWritten to {output}"))
 
 
 def _dataset(given: dict[str, Any], trained_on: dict[str, Any], run: RunFolder) -> DatasetSpec:

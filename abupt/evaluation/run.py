@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from abupt import ranks
 from abupt.evaluation.metrics import Score, field_errors, summarize
 from abupt.network import Network
 from data_pipelines.errors import require
 from data_pipelines.files import write_json
 from data_pipelines.forces import drag_and_lift
-from data_pipelines.progress import progress
 from data_pipelines.store import Store
 from data_pipelines.tables import write_table
 
@@ -18,7 +18,11 @@ UNITS = {"surface_pressure": "Pa", "wall_shear": "Pa", "volume_pressure": "Pa", 
 
 def evaluate(network: Network, store: Store, names: Sequence[str], output: Path) -> dict[str, Any]:
     """Write metrics.json and cases.csv in `output`, and return the metrics."""
-    scores = [score_case(network, store, name) for name in progress(names, "evaluating")]
+    scores = ranks.share(lambda name: score_case(network, store, name), names, "evaluating")
+    return ranks.on_first(lambda: _write(scores, output))
+
+
+def _write(scores: Sequence[Score], output: Path) -> dict[str, Any]:
     families = sorted({score.facts.family for score in scores})
     metrics = summarize(scores) | {
         "families": {family: summarize([s for s in scores if s.facts.family == family]) for family in families}
