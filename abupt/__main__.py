@@ -8,7 +8,12 @@ COMMANDS = {
     "train": "convert a data set if need be, train a surrogate and score it",
     "prepare": "convert a data set into a store",
     "evaluate": "score a trained surrogate",
+    "predict": "fields and forces for new geometries",
     "benchmark": "time training and decoding on this machine",
+    "rom.fit": "fit a reduced-order model to snapshots on one mesh",
+    "rom.evaluate": "score a reduced-order model beside linear interpolation",
+    "rom.predict": "predict a field, or probes, with a reduced-order model",
+    "rom.study": "repeat the POD paper's studies",
 }
 
 
