@@ -28,10 +28,12 @@ OmegaConf.register_new_resolver("package", lambda: str(PACKAGE))
 OmegaConf.register_new_resolver("times", operator.mul)
 
 
-def command[C](name: str, schema: type[C]) -> Callable[[Callable[[C], None]], Callable[..., None]]:
+def command[C](
+    name: str, schema: type[C], check: Callable[[C], None] = lambda _: None
+) -> Callable[[Callable[[C], None]], Callable[..., None]]:
     """Turn a function of checked settings into the command `name`, with its defaults in conf/.
 
-    `rom.fit` reads conf/rom/fit.yaml. The function's docstring opens `--help`.
+    `rom.fit` reads conf/rom/fit.yaml. The function's docstring opens `--help`. `--check` also calls `check`.
     """
 
     def decorate(function: Callable[[C], None]) -> Callable[..., None]:
@@ -41,6 +43,7 @@ def command[C](name: str, schema: type[C]) -> Callable[[Callable[[C], None]], Ca
             try:
                 config = configure(name, schema, options.overrides, options.config_dir)
                 if options.check:
+                    check(config)
                     print(as_yaml(config))
                 else:
                     function(config)

@@ -2,16 +2,14 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import yaml
 
 from data_pipelines.errors import require
 from data_pipelines.spec import DatasetSpec
-
-PRECISIONS = ("auto", "fp32", "bf16", "fp16")
 
 
 def as_yaml(settings: Any) -> str:
@@ -22,6 +20,11 @@ def as_yaml(settings: Any) -> str:
 
 def check_choice(setting: str, value: str, choices: tuple[str, ...]) -> None:
     require(value in choices, f"{setting}={value} is not known. Choose from: {', '.join(choices)}.")
+
+
+def check_hardware(group: str, settings: Any) -> None:
+    check_choice(f"{group}device", settings.device, ("auto", "cpu", "cuda"))
+    check_choice(f"{group}precision", settings.precision, ("auto", "fp32", "bf16", "fp16"))
 
 
 def check_positive(group: str, settings: object, *names: str) -> None:
@@ -58,12 +61,18 @@ class PointsConfig:
     volume_anchors: str
     box: str
     extent: float
+    oversampling: int
 
     def __post_init__(self) -> None:
-        check_positive("points.", self, "anchors", "queries", "supernodes", "neighbours", "radius", "extent")
+        check_positive("points.", self, "anchors", "queries", "supernodes", "neighbours", "radius", "extent", "oversampling")
         check_choice("points.volume_anchors", self.volume_anchors, ("near_wall", "grid"))
         check_choice("points.box", self.box, ("body", "domain"))
         require(self.geometry >= self.supernodes, "points.geometry is below points.supernodes. Raise it.")
+
+    def at_prediction(self) -> Self:
+        """More anchors than in training, whose scatter then averages out."""
+        counts = {name: getattr(self, name) * self.oversampling for name in ("anchors", "supernodes", "geometry")}
+        return replace(self, **counts)
 
 
 @dataclass
@@ -92,12 +101,23 @@ class TrainerConfig:
     device: str
     compile: bool | None
     workers: int | None
+    save_minutes: float
+    copy_store: bool
 
     def __post_init__(self) -> None:
-        check_positive("trainer.", self, "max_steps", "batch_size", "accumulate", "validations")
-        check_choice("trainer.precision", self.precision, PRECISIONS)
-        check_choice("trainer.device", self.device, ("auto", "cpu", "cuda"))
+        check_positive("trainer.", self, "max_steps", "batch_size", "accumulate", "validations", "save_minutes")
+        check_hardware("trainer.", self)
         require((self.workers or 0) >= 0, "trainer.workers is negative. Set it to 0 or more.")
+
+
+@dataclass
+class WandbConfig:
+    mode: str
+    project: str
+    entity: str | None
+
+    def __post_init__(self) -> None:
+        check_choice("wandb.mode", self.mode, ("online", "offline"))
 
 
 @dataclass
@@ -110,7 +130,10 @@ class TrainConfig:
     trainer: TrainerConfig
     seed: int
     run_dir: Path
+    logger: str
+    wandb: WandbConfig
 
     def __post_init__(self) -> None:
         check_choice("anchors", self.anchors, ("cad", "mesh"))
+        check_choice("logger", self.logger, ("csv", "wandb"))
         require(0 <= self.seed < 2**32, f"seed={self.seed} is out of range. Use 0 or a positive whole number.")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from data_pipelines.errors import InputError, require
 from data_pipelines.files import atomic
@@ -18,10 +18,8 @@ NAME = "model.safetensors"
 def write_model(path: Path, kind: str, description: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
     header = json.dumps({"format": FORMAT, "kind": kind, "description": description})
     with atomic(path) as draft:
-        draft.touch()
-        mode = draft.stat().st_mode
-        save_file({name: np.ascontiguousarray(array) for name, array in arrays.items()}, draft, {"abupt": header})
-        draft.chmod(mode)  # safetensors ignores the umask, which would lock colleagues out
+        # Not by save_file, which ignores the umask and does not report a full disk as an OSError.
+        draft.write_bytes(save({name: np.ascontiguousarray(a) for name, a in arrays.items()}, {"abupt": header}))
 
 
 def read_model(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, np.ndarray]]:

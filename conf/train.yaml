@@ -18,6 +18,7 @@ points:
   volume_anchors: near_wall  # with cad anchors. near_wall: pushed off the surface. grid: regular, in the box
   box: body  # body or domain: what is scaled to...
   extent: 100.0  # ...this length
+  oversampling: 1  # evaluation and prediction draw this many times the anchors, supernodes and geometry points
 
 optimizer:
   lr: 1e-4  # Lion's peak
@@ -30,10 +31,18 @@ optimizer:
 
 trainer:
   max_steps: 200000
-  batch_size: 1
+  batch_size: 1  # of each rank
   accumulate: 1  # batches in a step
   validations: 40  # in the whole run
   precision: auto  # of matrix products and attention: fp16, bf16 or fp32. auto: fp16 on a GPU, fp32 on a CPU
   device: auto  # cuda or cpu
   compile: null  # null: on a GPU only
   workers: null  # loader processes. null: up to 8 with a GPU, none on a CPU
+  save_minutes: 10.0  # between checkpoints, at most; validations and signals write one too
+  copy_store: false  # train from a copy under TMPDIR, on the node's own disk
+
+logger: csv  # wandb: mirror metrics.csv, the settings and the test figures to Weights & Biases
+wandb:  # with logger=wandb
+  mode: online  # or offline; it goes offline by itself without a key or a server
+  project: abupt
+  entity: null  # null: the key's default

@@ -10,6 +10,7 @@ from torch.utils.data import DataLoader, Dataset, Sampler
 from abupt.batch import Batch
 from abupt.sampling import draw_batch
 from abupt.setup import Setup
+from abupt.training.signals import obey_parent_only
 from data_pipelines.case import Case
 from data_pipelines.store import Store
 
@@ -21,13 +22,20 @@ class Batches(Dataset[Batch]):
         self.store, self.names, self.setup, self.batch_size, self.seed = store, names, setup, batch_size, seed
 
     def __getitem__(self, index: int) -> Batch:
-        samples = [self._sample(number) for number in range(index * self.batch_size, (index + 1) * self.batch_size)]
+        samples = [self._sample(number) for number in self._numbers(index)]
         return tree_map(lambda *parts: None if parts[0] is None else torch.cat(parts), *samples)
+
+    def cases(self, index: int) -> list[str]:
+        """The names of the cases in batch `index`."""
+        return [self.name(number) for number in self._numbers(index)]
 
     def name(self, number: int) -> str:
         """The case that sample `number` is drawn from."""
         epoch, place = divmod(number, len(self.names))
         return self.names[np.random.default_rng([self.seed, 0, epoch]).permutation(len(self.names))[place]]
+
+    def _numbers(self, index: int) -> range:
+        return range(index * self.batch_size, (index + 1) * self.batch_size)
 
     def _sample(self, number: int) -> Batch:
         name = self.name(number)
@@ -54,6 +62,7 @@ def loader(batches: Batches, sampler: Sampler[int], workers: int, device: torch.
         batch_size=None,
         sampler=sampler,
         num_workers=workers,
+        worker_init_fn=obey_parent_only,
         pin_memory=device.type == "cuda",
         multiprocessing_context="fork" if workers else None,  # forkserver imports torch again in every worker
     )

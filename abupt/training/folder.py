@@ -1,20 +1,31 @@
-"""A run folder, which belongs to one config."""
+"""A run folder, which belongs to one config and to one command at a time."""
+
+__lazy_modules__ = ["data_pipelines.prepare", "filelock"]
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 import yaml
+from filelock import FileLock, Timeout
 
+from abupt import ranks
 from abupt.config import TrainConfig, as_yaml
 from abupt.model_file import NAME
-from data_pipelines.errors import require
+from data_pipelines.errors import InputError, require
 from data_pipelines.files import atomic
 from data_pipelines.prepare import store_of
 
 # These say where and how fast a run goes, not what it computes, so they may change between resumes.
-INCIDENTAL = {"run_dir", "dataset.store", "trainer.device", "trainer.compile", "trainer.workers"}
+INCIDENTAL = {
+    "run_dir",
+    "dataset.store",
+    "logger",
+    *(f"wandb.{name}" for name in ("mode", "project", "entity")),
+    *(f"trainer.{name}" for name in ("device", "compile", "workers", "save_minutes", "copy_store")),
+}
 
 
 @dataclass(frozen=True)
@@ -43,6 +54,29 @@ class RunFolder:
     def model(self) -> Path:
         return self.path / NAME
 
+    @property
+    def evaluation(self) -> Path:
+        return self.path / "evaluation"
+
+    @contextmanager
+    def occupied(self) -> Iterator[None]:
+        """Keep other commands out. The system frees the lock however its holder ends."""
+        lock = FileLock(self.path / ".lock", blocking=False)
+
+        def acquire() -> None:
+            try:
+                lock.acquire()
+            except Timeout:
+                raise InputError(
+                    f"Another process is running in {self.path}. Wait for it, or choose another run_dir."
+                ) from None
+
+        ranks.on_first(acquire)
+        try:
+            yield
+        finally:
+            lock.release()
+
     def check(self, config: TrainConfig) -> None:
         """Refuse a config other than the one that the saved work was done with."""
         if not (self.checkpoint.exists() or self.model.exists()):
@@ -66,10 +100,11 @@ class RunFolder:
 
 
 def _to_yaml(config: TrainConfig) -> str:
-    """With absolute paths, so that the run can be evaluated from any folder."""
+    """With absolute paths, so that the run can be evaluated from any folder, and with the number of ranks."""
     source, store = config.dataset.source, store_of(config.dataset).path.resolve()
     source = str(Path(source).resolve()) if source and Path(source).exists() else source
-    return as_yaml(replace(config, dataset=replace(config.dataset, source=source, store=store)))
+    settings = as_yaml(replace(config, dataset=replace(config.dataset, source=source, store=store)))
+    return f"{settings}ranks: {ranks.count()}\n"
 
 
 def _flatten(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

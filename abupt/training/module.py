@@ -32,7 +32,9 @@ class Training(LightningModule):
             self.model.compile(fullgraph=True, dynamic=False)  # in place, so that checkpoints keep their keys
 
     def training_step(self, batch: Batch) -> Tensor:
-        return self.loss(self.model, batch)
+        loss = self.loss(self.model, batch)
+        # An infinite error still has a finite slope. This spoils the gradient too, so that every rank skips the step.
+        return loss * (1 + 0 * loss.detach())
 
     def validation_step(self, batch: Batch) -> Tensor:
         return self.loss(self.average, batch)
