@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from abupt.cli import command
 from data_pipelines.spec import DatasetSpec
 lazy from data_pipelines.prepare import prepare
+lazy from data_pipelines.summary import summarize
 
 
 @dataclass
@@ -18,8 +19,7 @@ def main(config: PrepareConfig) -> None:
 
     abupt prepare dataset=shift_wing_m085 dataset.source=my_copy dataset.store=stores/wing
     """
-    store, splits = prepare(config.dataset)
-    print(f"{store.path}: " + ", ".join(f"{len(names)} {split}" for split, names in splits.items()) + " cases")
+    print(summarize(*prepare(config.dataset, quiet=True)))
 
 
 if __name__ == "__main__":

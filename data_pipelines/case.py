@@ -3,7 +3,7 @@
 SI units; x downstream and z up; gauge pressure; normals out of the body; shear acting on the body.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -36,11 +36,15 @@ class Facts:
     moments: dict[str, dict[str, list[list[float]]]]  # by branch and field: each component's mean and variance
     forces: dict[str, float]  # drag and lift, integrated from the surface
     solver_forces: dict[str, float]
-    fingerprint: str = ""  # of the source files
+    fingerprint: str = ""  # of the source files, the parameters and the settings
+    shape: str = ""  # a digest of the design, equal where cases share one
+    ranges: dict[str, list[float]] = field(default_factory=dict)  # each field's least and greatest component
 
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> Self:
-        return cls(**content | {"freestream": Freestream(*content["freestream"])})
+        facts = cls(**content)
+        facts.freestream = Freestream(*facts.freestream)
+        return facts
 
     @property
     def family(self) -> str:
@@ -53,7 +57,7 @@ class Case:
 
     surface: position, normal, area and the fields of every cell of the CFD surface.
     volume: position, distance to the wall, direction away from it, and the fields.
-    geometry: position and normal of points spread evenly over the wetted part of the design.
+    geometry: position, normal and phase of points spread evenly over the wetted part of the design.
     design_vertices, design_faces: the geometry file, as clean triangles.
     wall_vertices, wall_faces: the CFD surface as triangles, each with its `cell`, a row of `surface`.
     """

@@ -1,40 +1,54 @@
-"""A folder of solver output to a `Case`: the one place where a data set's facts are applied."""
+"""Solver output to a `Case`: the one place where a data set's facts are applied."""
 
+import hashlib
 import zlib
+from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 import numpy as np
-import pyvista as pv
 
 from data_pipelines.body import Body, Wall
 from data_pipelines.case import Case, Facts, Freestream, Table
+from data_pipelines.checks import check_forces, check_overlap, check_surface, check_volume
 from data_pipelines.errors import require
-from data_pipelines.forces import drag_and_lift
-from data_pipelines.meshes import read_mesh, triangles_of
-from data_pipelines.records import look_up, read_force, read_parameters
-from data_pipelines.spec import DatasetSpec, FieldSpec, SurfaceSpec, VolumeSpec
-from data_pipelines.triangles import Triangles, bounding_box, fan, polygon_cells
+from data_pipelines.fields import Convention
+from data_pipelines.forces import drag_and_lift, wind_axes
+from data_pipelines.meshes import Block, read_blocks, read_mesh, triangles_of
+from data_pipelines.records import look_up, read_force
+from data_pipelines.spec import DatasetSpec, listed
+from data_pipelines.surface import Read, read_surface
+from data_pipelines.symmetry import is_half, mirror_surface, mirror_table
+from data_pipelines.triangles import Triangles, bounding_box, merge
+from data_pipelines.volume import read_volume
 
 GEOMETRY_POINTS = 131_072  # twice what a full-size training step draws
-COMPONENTS = {"surface_pressure": 1, "wall_shear": 3, "volume_pressure": 1, "velocity": 3}
 
 
-def convert(folder: Path, name: str, spec: DatasetSpec) -> Case:
-    parameters = read_parameters(folder, spec)
-    origin = folder / (spec.parameters or "")
-    freestream = Freestream(**{key: look_up(value, parameters, origin) for key, value in vars(spec.freestream).items()})
-    require(min(freestream.speed, freestream.density) > 0, f"{origin}: the speed and density must be above zero.")
-    rng = np.random.default_rng(zlib.crc32(name.encode()))
+def convert(name: str, files: Mapping[str, Path], parameters: dict[str, float], spec: DatasetSpec) -> Case:
+    """`files` holds the file that each of the data set's patterns stands for in this case."""
+    stream = Freestream(**{key: look_up(value, parameters, name) for key, value in vars(spec.freestream).items()})
+    area = look_up(spec.reference_area, parameters, name)
+    require(min(stream.speed, stream.density, area) > 0, "The speed, density and reference area must be above zero.")
+    convention, rng = Convention(spec.frame, stream), np.random.default_rng(zlib.crc32(name.encode()))
+    read, path = _reader(files, spec), files[listed(spec.surface.file)[0]]
+    halves = 2 if spec.half_model else 1
 
-    surface, wall, cell = _read_surface(folder, spec.surface, freestream, rng)
-    forces = drag_and_lift(surface, freestream.alpha)
-    solver_forces = {key: read_force(folder, source) for key, source in (spec.forces or {}).items()}
-    _check_forces(folder, forces, solver_forces, spec.force_tolerance)
+    surface, wall, cell = read_surface(files, read, spec, convention, rng)
+    forces = drag_and_lift(surface, stream.alpha)
+    solver_forces = {key: halves * force for key, force in _solver_forces(files, spec, stream, area).items()}
+    if "wall_shear" not in surface:
+        solver_forces.pop("drag", None)  # which includes the friction
+    check_forces(path, forces, solver_forces, spec.force_tolerance)
+    check_surface(path, surface, stream)
 
-    ground = float(wall.vertices[:, 2].min()) if spec.ground else None
-    body = Body(triangles_of(read_mesh(folder / spec.geometry)) if spec.geometry else wall, ground)
-    box = bounding_box(body.surface.vertices)
-    _check_overlap(folder / (spec.geometry or ""), box, bounding_box(wall.vertices))
+    wall_box = bounding_box(wall.vertices)
+    ground = float(wall_box[0, 2]) if spec.ground else None
+    designs = [files[pattern] for pattern in listed(spec.geometry)]
+    body = Body(_read_design(designs, spec, convention) if designs else wall, ground)
+    box = domain = bounding_box(body.surface.vertices)
+    if designs:
+        check_overlap(designs[0], box, wall_box)
     tables = {
         "surface": surface,
         "geometry": body.sample(GEOMETRY_POINTS),
@@ -43,99 +57,70 @@ def convert(folder: Path, name: str, spec: DatasetSpec) -> Case:
         "wall_vertices": {"position": wall.vertices},
         "wall_faces": {"corners": wall.faces, "cell": cell},
     }
-    moments, domain = {"surface": _moments(surface, spec.surface.fields)}, box
+    fields = {"surface": spec.surface.fields}
+
     if spec.volume:
-        tables["volume"], domain = _read_volume(folder, spec.volume, freestream, Wall(wall), rng)
-        moments["volume"] = _moments(tables["volume"], spec.volume.fields)
-    area = look_up(spec.reference_area, parameters, origin)
+        path, fields["volume"] = files[spec.volume.file], spec.volume.fields
+        volume, domain = read_volume(path, read(path), spec.volume, convention, rng)
+        volume |= Wall(wall).locate(volume["position"])  # before the shuffle, while neighbours follow each other
+        if spec.half_model:
+            volume, domain = mirror_table(volume), bounding_box(mirror_table({"corners": domain})["corners"])
+        check_volume(path, volume, domain, wall_box, stream)
+        order = rng.permutation(len(volume["position"]))
+        tables["volume"] = {key: c.astype(np.float32, copy=False).take(order, axis=0) for key, c in volume.items()}
+
+    columns = {branch: {key: tables[branch][key] for key in keys} for branch, keys in fields.items()}
     facts = Facts(
-        name, parameters, freestream, area, ground, box.tolist(), domain.tolist(), moments, forces, solver_forces
+        name,
+        parameters,
+        stream,
+        halves * area,
+        ground,
+        box.tolist(),
+        domain.tolist(),
+        {branch: _moments(table) for branch, table in columns.items()},
+        forces,
+        solver_forces,
+        shape=hashlib.sha256(body.surface.vertices.astype(np.float32)).hexdigest()[:16],
+        ranges={key: [float(c.min()), float(c.max())] for table in columns.values() for key, c in table.items()},
     )
     return Case(facts, tables)
 
 
-def _read_surface(
-    folder: Path, spec: SurfaceSpec, freestream: Freestream, rng: np.random.Generator
-) -> tuple[Table, Triangles, np.ndarray]:
-    """The cells, shuffled; the surface as triangles; and the cell of each triangle."""
-    path = folder / spec.file
-    mesh = read_mesh(path, [field.array for field in spec.fields.values()])
-    require(
-        isinstance(mesh, pv.PolyData) and 0 < mesh.n_faces == mesh.n_cells,
-        f"{path} is not a surface of polygons. Point dataset.surface.file at the body's surface.",
-    )
-    offsets, corners = mesh.face_offsets, mesh.face_connectivity
-    faces, polygon = fan(offsets, corners)
-    wall = Triangles(np.array(mesh.points, np.float64), faces)
-    if np.vecdot(wall.centres - wall.vertices.mean(axis=0), wall.area_vectors).sum() < 0:
-        wall = Triangles(wall.vertices, faces[:, ::-1].copy())  # a negative volume: the solver winds into the body
+def _reader(files: Mapping[str, Path], spec: DatasetSpec) -> Read:
+    """Reads each file once, as one may hold both surface and volume, and of it only the arrays that are named."""
+    fields = [*spec.surface.fields.values(), *(spec.volume.fields.values() if spec.volume else ())]
+    on_surface = {files[pattern] for pattern in listed(spec.surface.file)} | {files[f.file] for f in fields if f.file}
+    in_volume = {files[spec.volume.file]} if spec.volume else set()
 
-    cells = polygon_cells(wall, polygon, mesh.n_cells)
-    for name, field in spec.fields.items():
-        at_cells = field.array in mesh.cell_data
-        values = _standard((mesh.cell_data if at_cells else mesh.point_data)[field.array], name, field, freestream, path)
-        cells[name] = values if at_cells else (np.add.reduceat(values[corners], offsets[:-1]).T / np.diff(offsets)).T
+    def read(path: Path) -> list[Block]:
+        wanted = [
+            *(spec.surface.fields.values() if path in on_surface else ()),
+            *(spec.volume.fields.values() if spec.volume and path in in_volume else ()),
+        ]
+        arrays = {name for field in wanted for name in listed(field.array)}
+        return read_blocks(path, arrays, spec.time, cells=path in on_surface)
 
-    order = rng.permutation(np.flatnonzero(cells["area"] > 0))
-    row = np.full(mesh.n_cells, -1)
-    row[order] = np.arange(len(order))
-    kept = row[polygon] >= 0
-    shuffled = {name: column.take(order, axis=0) for name, column in cells.items()}
-    return shuffled, Triangles(wall.vertices, wall.faces[kept]), row[polygon[kept]]
+    return cache(read) if on_surface & in_volume else read
 
 
-def _read_volume(
-    folder: Path, spec: VolumeSpec, freestream: Freestream, wall: Wall, rng: np.random.Generator
-) -> tuple[Table, np.ndarray]:
-    """A random share of the points, and the bounding box of all."""
-    path = folder / spec.file
-    mesh = read_mesh(path, [field.array for field in spec.fields.values()])
-    if any(field.array not in mesh.point_data for field in spec.fields.values()):
-        mesh = mesh.cell_centers(vertex=False)
-    count = min(mesh.n_points, max(spec.min_points, round(spec.fraction * mesh.n_points), 1))
-    kept = rng.choice(mesh.n_points, count, replace=False)
-    fields = {
-        name: _standard(mesh.point_data[field.array], name, field, freestream, path, kept)
-        for name, field in spec.fields.items()
+def _read_design(paths: list[Path], spec: DatasetSpec, convention: Convention) -> Triangles:
+    raw = merge([triangles_of(read_mesh(path, ())) for path in paths])
+    design = Triangles(convention.points(raw.vertices), raw.faces)
+    return mirror_surface(design)[0] if spec.half_model and is_half(design.vertices) else design
+
+
+def _solver_forces(files: Mapping[str, Path], spec: DatasetSpec, stream: Freestream, area: float) -> dict[str, float]:
+    forces = {
+        key: read_force(files[where.file], where) * (stream.dynamic_pressure * area if where.coefficient else 1)
+        for key, where in (spec.forces or {}).items()
     }
-    points = np.asarray(mesh.points)
-    return wall.locate(points.take(kept, axis=0)) | fields, bounding_box(points)
+    if "x" not in forces:
+        return forces
+    drag, _, lift = wind_axes(stream.alpha) @ spec.frame.vectors_in(np.array([forces[axis] for axis in "xyz"]))
+    return {"drag": float(drag), "lift": float(lift)}
 
 
-def _standard(
-    array: np.ndarray, name: str, field: FieldSpec, freestream: Freestream, path: Path, rows: np.ndarray | None = None
-) -> np.ndarray:
-    """An array of a file, or some of its rows, in the convention of a `Case`."""
-    values = np.asarray(array)
-    bad = values.size - np.count_nonzero(np.isfinite(values))
-    require(not bad, f"{path} has {bad} values of '{field.array}' that are not finite. Rerun the case, or remove it.")
-    width = values[0].size
-    require(
-        width == COMPONENTS.get(name, width),
-        f"'{field.array}' in {path} has {width} components, but {name} has {COMPONENTS.get(name)}. Name another array.",
-    )
-    values = (values if rows is None else values.take(rows, axis=0)).astype(np.float64)
-    return values - freestream.pressure if field.absolute else values
-
-
-def _moments(table: Table, fields: dict[str, FieldSpec]) -> dict[str, list[list[float]]]:
-    components = {name: np.atleast_2d(table[name].T) for name in fields}
-    return {name: [[float(row.mean()), float(row.var())] for row in rows] for name, rows in components.items()}
-
-
-def _check_forces(folder: Path, ours: dict[str, float], solver: dict[str, float], tolerance: float) -> None:
-    for name, reported in solver.items():
-        scale = max(abs(reported), abs(solver.get("drag", 0)))  # a lift near zero is judged against the drag
-        require(
-            abs(ours[name] - reported) <= tolerance * scale,
-            f"{folder}: the surface fields give a {name} of {ours[name]:.5g} N, but the solver reports "
-            f"{reported:.5g} N. Check the arrays, their units and signs, and dataset.freestream.",
-        )
-
-
-def _check_overlap(path: Path, design: np.ndarray, wall: np.ndarray) -> None:
-    require(
-        np.abs(design - wall).max() < 0.1 * np.ptp(wall, axis=0).max(),
-        f"{path} spans {design.round(3).tolist()}, but the CFD surface spans {wall.round(3).tolist()}. "
-        "Export both in the same frame and units, or set dataset.geometry=null.",
-    )
+def _moments(table: Table) -> dict[str, list[list[float]]]:
+    rows = {name: np.ascontiguousarray(np.atleast_2d(column.T), np.float64) for name, column in table.items()}
+    return {name: [[float(row.mean()), float(row.var())] for row in components] for name, components in rows.items()}

@@ -1,8 +1,10 @@
 """Files and folders that appear whole or not at all."""
 
+import hashlib
 import json
 import os
 import shutil
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -39,13 +41,30 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def read_json(path: Path) -> Any:
+def read_text(path: Path) -> str:
     try:
-        return json.loads(path.read_bytes())
-    except ValueError as error:
+        return path.read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not text in UTF-8. Save it in that encoding.") from None
+
+
+def read_json(path: Path) -> Any:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        content = dict(pairs)
+        if len(content) < len(pairs):
+            raise ValueError(f"'{Counter(key for key, _ in pairs).most_common(1)[0][0]}' is given twice")
+        return content
+
+    try:
+        return json.loads(path.read_bytes(), object_pairs_hook=without_repeats)
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}. Correct the file, or copy it again.") from None
 
 
 def write_json(path: Path, content: Any) -> None:
     with atomic(path) as draft:
         draft.write_text(json.dumps(content, indent=2, allow_nan=False) + "\n")
+
+
+def digest(content: object) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

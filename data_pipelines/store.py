@@ -1,15 +1,17 @@
 """Converted cases on disk: a folder of uncompressed Arrow tables for each, read through memory maps."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+from filelock import BaseFileLock, FileLock
 
 from data_pipelines.case import Case, Facts, Table
 from data_pipelines.errors import InputError
-from data_pipelines.files import atomic, read_json, write_json
+from data_pipelines.files import atomic, digest, read_json, remove, write_json
 
 FORMAT = 1
 FACTS = "case.json"
@@ -43,6 +45,33 @@ class Store:
             for name, table in case.tables.items():
                 _write_table(draft / f"{name}.arrow", table)
             write_json(draft / FACTS, asdict(case.facts))
+        remove(self._fault_file(case.facts.name))
+
+    def set_aside(self, name: str, attempt: str, reason: str) -> None:
+        """Record why a case is not used. It is tried again when its files or the settings give another `attempt`."""
+        write_json(self._fault_file(name), {"reason": reason, "attempt": attempt})
+
+    def fault(self, name: str) -> dict[str, str] | None:
+        with suppress(FileNotFoundError):
+            return read_json(self._fault_file(name))
+        return None
+
+    def faults(self) -> dict[str, str]:
+        """The reason for each case that is set aside."""
+        root = self.path / "set_aside"
+        files = sorted(root.rglob("[!.]*.json"))
+        return {file.relative_to(root).with_suffix("").as_posix(): read_json(file)["reason"] for file in files}
+
+    def lock(self, key: str = "store") -> BaseFileLock:
+        """Held through the operating system, which frees it when its holder dies."""
+        return FileLock(self.path / ".locks" / key, poll_interval=0.2)
+
+    def scratch(self, name: str) -> Path:
+        """For a case's raw files. It belongs to whoever holds the lock of the same name."""
+        return self.path / ".raw" / digest(name)[:16]
+
+    def _fault_file(self, name: str) -> Path:
+        return self.path / "set_aside" / f"{name}.json"
 
 
 def _write_table(path: Path, table: Table) -> None:

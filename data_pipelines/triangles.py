@@ -31,6 +31,14 @@ class Triangles:
         return self.vertices.take(self.faces.T, axis=0).mean(axis=0)
 
 
+def merge(parts: list[Triangles]) -> Triangles:
+    if len(parts) == 1:
+        return parts[0]
+    starts = np.cumsum([0, *(len(part.vertices) for part in parts[:-1])])
+    faces = [part.faces + start for part, start in zip(parts, starts, strict=True)]
+    return Triangles(np.concatenate([part.vertices for part in parts]), np.concatenate(faces))
+
+
 def length(vectors: np.ndarray) -> np.ndarray:
     return np.sqrt(np.vecdot(vectors, vectors))
 
@@ -48,6 +56,16 @@ def bounding_box(points: np.ndarray) -> np.ndarray:
 def sum_by(groups: np.ndarray, values: np.ndarray, count: int = 0) -> np.ndarray:
     """Add up the rows of `values`, (n, k), that share a group."""
     return np.stack([np.bincount(groups, column, count) for column in values.T], axis=1)
+
+
+def shared_edges(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The pairs of sides that meet at an edge of exactly two faces. Side 3f + i runs from corner i of face f."""
+    start, end = faces.ravel(), np.roll(faces, -1, axis=1).ravel()
+    edge = np.minimum(start, end) << 32 | np.maximum(start, end)
+    order = np.argsort(edge)
+    first = np.flatnonzero(np.diff(edge[order], prepend=-1))
+    pair = first[np.diff(first, append=len(edge)) == 2]
+    return order[pair], order[pair + 1]
 
 
 def fan(offsets: np.ndarray, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -5,23 +5,10 @@ import numpy as np
 import pytest
 import pyvista as pv
 
-from abupt.cli import configure
-from abupt.prepare import PrepareConfig
 from data_pipelines.errors import InputError
 from data_pipelines.forces import drag_and_lift
-from data_pipelines.prepare import prepare
 from data_pipelines.store import Store
 from tests.synthetic import GRADIENT, SHARED, write_suv, write_wing
-
-
-@pytest.fixture
-def convert(tmp_path):
-    def run(*overrides, dataset="shift_wing_m085"):
-        paths = [f"dataset.source={tmp_path / 'source'}", f"dataset.store={tmp_path / 'store'}"]
-        store, splits = prepare(configure("prepare", PrepareConfig, [f"dataset={dataset}", *paths, *overrides]).dataset)
-        return store, sorted(name for names in splits.values() for name in names)
-
-    return run
 
 
 @pytest.fixture
