@@ -16,7 +16,7 @@ from abupt.rom.settings import Fit, Method
 from abupt.rom.snapshots import UNNAMED, Field, Snapshots, require_size
 from abupt.rom.space import Space
 from abupt.rom.threads import serial_blas
-from abupt.rom.validation import cross_validate, fixed_counts
+from abupt.rom.validation import chosen_counts, cross_validate, fixed_counts
 from data_pipelines.errors import InputError, require
 lazy from abupt.cli import configure
 
@@ -51,8 +51,8 @@ def fit(snapshots: Snapshots, method: Method, gather: Gather) -> Rom:
     name, counts, validation = method.regressors[0], fixed_counts(pod, method), None
     if method.folds:
         validation, best_counts = cross_validate(gram, snapshots.field.points, space, x, method)
-        name = min(best_counts, key=validation.overall)
-        counts = np.minimum(counts, best_counts[name])
+        name = validation.winner
+        counts = chosen_counts(pod, method, best_counts[name], validation.overall(name) ** 2 * snapshots.field.size)
     try:
         regressor = Regressor.fit(name, space, x, pod.coefficients, counts, method.network)
     except ValueError as error:

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-lazy import pyvista as pv
 
-from abupt.rom.mesh import with_arrays
+from abupt.rom.mesh import Mesh, with_arrays
 from abupt.rom.pod import Pod
 from abupt.rom.scores import LINEAR
 
@@ -63,7 +63,7 @@ def error_by_energy(rows: Sequence[Mapping], unit: str) -> Figure:
     return figure
 
 
-def pictures(fields: Mapping[str, np.ndarray], mesh: pv.UnstructuredGrid | None, location: str | None) -> Figure:
+def pictures(fields: Mapping[str, np.ndarray], mesh: Mesh | None, location: str | None) -> Figure:
     """Scalar fields seen along the mesh's thinnest axis; a volume is cut where they vary most. No mesh gives lines."""
     figure, panels = _panels(-(-len(fields) // 3), 3, 3.3, 2.9)
     for axes in panels[len(fields) :]:
@@ -92,7 +92,7 @@ def pictures(fields: Mapping[str, np.ndarray], mesh: pv.UnstructuredGrid | None,
         colours: dict = {"cmap": "RdBu_r", "vmin": -limit, "vmax": limit}
         if view.faces.size:
             triangles = view.regular_faces[view.points[view.regular_faces, normal].mean(1).argsort()]  # far side first
-            drawn = axes.tripcolor(x, y, values, triangles=triangles, shading="gouraud", **colours)
+            drawn: ScalarMappable = axes.tripcolor(x, y, values, triangles=triangles, shading="gouraud", **colours)
         else:
             drawn = axes.scatter(x, y, c=values, s=6, **colours)
         figure.colorbar(drawn, shrink=0.8)

@@ -32,9 +32,8 @@ def limited_spline(space: Space, x: np.ndarray, y: np.ndarray) -> Predictor:
     """A cubic whose slope at a snapshot leans to its calmer side, so that a jump of the wake does not ring."""
 
     def hermite(knots: np.ndarray, values: np.ndarray) -> Predictor:
-        widths = np.diff(knots)[:, None]
-        secants = np.diff(values, axis=0) / widths
-        roughness = widths * (secants**2).sum(1, keepdims=True) + 1e-100
+        secants = np.diff(values, axis=0) / np.diff(knots)[:, None]
+        roughness = (secants**2).sum(1, keepdims=True) + 1e-100
         lean = roughness[1:] / (roughness[1:] + roughness[:-1])
         slopes = lean * secants[:-1] + (1 - lean) * secants[1:]
         return CubicHermiteSpline(knots, values, np.vstack([secants[:1], slopes, secants[-1:]]))

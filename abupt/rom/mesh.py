@@ -10,15 +10,17 @@ from data_pipelines.errors import require
 from data_pipelines.files import atomic
 lazy from data_pipelines.meshes import read_mesh
 
+type Mesh = pv.UnstructuredGrid  # an alias, so that naming it in a dataclass imports no VTK
+
 READABLE = (".vtk", ".vtu", ".vtp", ".vts", ".vtr", ".vti", ".pvtu", ".pvtp", ".stl", ".ply", ".obj")
 
 
-def read_grid(path: Path, field: str | None = None) -> pv.UnstructuredGrid:
+def read_grid(path: Path, field: str | None = None) -> Mesh:
     require(path.suffix.lower() in READABLE, f"{path} is not a mesh of one piece. Save it as {', '.join(READABLE)}.")
     return read_mesh(path, [field] if field else None).cast_to_unstructured_grid()
 
 
-def same_mesh(one: pv.UnstructuredGrid, other: pv.UnstructuredGrid) -> bool:
+def same_mesh(one: Mesh, other: Mesh) -> bool:
     """Whether points and cells agree, in order, but for the rounding of a text or single-precision file."""
     return (
         one.n_points == other.n_points
@@ -27,7 +29,7 @@ def same_mesh(one: pv.UnstructuredGrid, other: pv.UnstructuredGrid) -> bool:
     )
 
 
-def with_arrays(mesh: pv.UnstructuredGrid, location: str, arrays: dict[str, np.ndarray]) -> pv.UnstructuredGrid:
+def with_arrays(mesh: Mesh, location: str, arrays: dict[str, np.ndarray]) -> Mesh:
     """A view of `mesh` that holds only `arrays`, on its points or cells."""
     view = mesh.copy(deep=False)
     view.clear_data()
@@ -36,12 +38,12 @@ def with_arrays(mesh: pv.UnstructuredGrid, location: str, arrays: dict[str, np.n
     return view
 
 
-def write_grid(path: Path, mesh: pv.UnstructuredGrid) -> None:
+def write_grid(path: Path, mesh: Mesh) -> None:
     with atomic(path) as draft:
         mesh.save(draft, compression="lz4")
 
 
-def probe(mesh: pv.UnstructuredGrid, location: str, modes: np.ndarray, points: np.ndarray) -> np.ndarray:
+def probe(mesh: Mesh, location: str, modes: np.ndarray, points: np.ndarray) -> np.ndarray:
     """`modes` interpolated at `points`, reading only the cells that hold them."""
     if mesh.max_cell_dimensionality == 3:
         cells, snapped = np.atleast_1d(mesh.find_containing_cell(points)), points

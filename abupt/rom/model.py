@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-lazy import pyvista as pv
 
 from abupt.rom import uncertainty
-from abupt.rom.mesh import probe
+from abupt.rom.mesh import Mesh, probe
 from abupt.rom.pod import Pod, by_component
 from abupt.rom.regressor import Regressor
 from abupt.rom.snapshots import Field
@@ -30,7 +30,7 @@ class Rom:
     modes: np.ndarray  # (counts.sum(), points)
     regressor: Regressor
     validation: Validation | None
-    mesh: Callable[[], pv.UnstructuredGrid] | None  # read only when needed
+    mesh: Callable[[], Mesh] | None  # read only when needed
 
     @property
     def space(self) -> Space:
@@ -45,16 +45,16 @@ class Rom:
         rom.predict(angle=[10, 20, 30], component=0)
         """
         queries, batch = self._queries(conditions, named, extrapolate)
-        components, shape = range(self.field.components), self.field.shape
-        if component is not None:
-            require(component in components, f"component is {component}. Choose from {list(components)}.")
-            components, shape = range(component, component + 1), shape[:-1] if len(components) > 1 else shape
-        return self.reconstruct(self.regressor(queries), components).reshape(*batch, *shape)
+        coefficients, shape = self.regressor(queries), self.field.shape
+        if component is None:
+            return self.reconstruct(coefficients).reshape(batch + shape)
+        components = range(self.field.components)
+        require(component in components, f"component is {component}. Choose from {list(components)}.")
+        return self._component(coefficients, component).reshape(batch + (shape[:-1] if len(components) > 1 else shape))
 
-    def reconstruct(self, coefficients: np.ndarray, components: range | None = None) -> np.ndarray:
+    def reconstruct(self, coefficients: np.ndarray) -> np.ndarray:
         """Fields (queries, points, components) from coefficients (queries, c, m)."""
-        modes, coefficients = by_component(self.modes, self.counts), coefficients.astype(np.float32)
-        parts = [coefficients[:, i, : self.counts[i]] @ modes[i] for i in components or range(len(modes))]
+        parts = [self._component(coefficients, i) for i in range(len(self.counts))]
         return np.stack(parts, -1) if len(parts) > 1 else parts[0][..., None]
 
     def error(self, conditions: Conditions = None, /, *, extrapolate: bool = False, **named: Any) -> np.ndarray:
@@ -83,13 +83,21 @@ class Rom:
         """Predict at a few of a snapshot's points or cells, by their numbers."""
         return self._narrowed(self.modes[:, np.atleast_1d(indices)])
 
+    def _component(self, coefficients: np.ndarray, component: int) -> np.ndarray:
+        modes = self._modes_by_component[component]
+        return coefficients[:, component, : len(modes)].astype(np.float32) @ modes
+
+    @cached_property
+    def _modes_by_component(self) -> list[np.ndarray]:
+        return by_component(self.modes, self.counts)
+
     def _narrowed(self, modes: np.ndarray) -> Probes:
         shape = (modes.shape[1], self.field.components) if self.field.components > 1 else (modes.shape[1],)
         return Probes(replace(self, field=Field(self.field.name, shape), modes=np.ascontiguousarray(modes)).predict)
 
     def _queries(self, conditions: Conditions, named: dict, extrapolate: bool) -> tuple[np.ndarray, tuple[int, ...]]:
         values = self.space.values({**(conditions or {}), **named}, extrapolate)
-        return self.space.unit(np.atleast_2d(values)), values.shape[:-1]
+        return self.space.unit(values.reshape(-1, values.shape[-1])), values.shape[:-1]
 
     def _expected_errors(self, queries: np.ndarray) -> np.ndarray:
         held = self.validation

@@ -35,7 +35,7 @@ def predict(config: Predict) -> Path:
         errors = rom.error(columns, extrapolate=True)
         rows = [row | {"estimated_rms": error} for row, error in zip(rows, errors, strict=True)]
         log.info(f"The estimated RMS error is {'at most ' * (len(rows) > 1)}{errors.max():.3g}, in the field's units.")
-    if outside := rom.space.outside(values).any(1).sum():
+    if outside := (~rom.space.inside(values)).any(1).sum():
         log.warning(f"{outside} of {len(rows)} conditions lie outside the trained ranges, where errors can be large.")
 
     if config.probes:

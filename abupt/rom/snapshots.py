@@ -9,9 +9,8 @@ from pathlib import Path, PureWindowsPath
 from typing import Self
 
 import numpy as np
-lazy import pyvista as pv
 
-from abupt.rom.mesh import read_grid, same_mesh
+from abupt.rom.mesh import Mesh, read_grid, same_mesh
 from abupt.rom.settings import Source
 from abupt.rom.threads import in_threads
 from data_pipelines.errors import InputError, require
@@ -59,7 +58,7 @@ class Snapshots:
     sources: list[np.ndarray | Path]  # arrays, or .npy files
     parameters: list[str]
     values: np.ndarray  # (cases, parameters)
-    mesh: pv.UnstructuredGrid | None = None
+    mesh: Mesh | None = None
 
     def __len__(self) -> int:
         return len(self.names)

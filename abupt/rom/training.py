@@ -8,7 +8,7 @@ import numba
 import numpy as np
 
 compiled = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-BETA_1, BETA_2, EPSILON = np.float32([0.9, 0.999, 1e-7])  # TensorFlow's, which the paper uses
+BETA_1, BETA_2, EPSILON = np.array([0.9, 0.999, 1e-7], np.float32)  # TensorFlow's, which the paper uses
 
 
 @compiled

@@ -13,7 +13,10 @@ from data_pipelines.errors import InputError, require
 from data_pipelines.progress import progress
 
 BASELINE = "baseline"  # linear interpolation of whole snapshots, however the modes are cut
-TOLERANCE = 1e-3  # the share of squared error that is given up for fewer modes
+# Dropping a mode also spoils the snapshots themselves, which no held-out case shows. So it must clearly pay, by
+# this share of the squared error, or cost next to nothing.
+CLEAR_GAIN = 0.02
+NEGLIGIBLE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -27,12 +30,26 @@ class Validation:
     def overall(self, name: str) -> float:
         return float(np.sqrt(np.mean(self.errors[name] ** 2)))
 
+    @property
+    def winner(self) -> str:
+        """The regressor of least error. A near tie goes to the one listed first."""
+        overall = {name: self.overall(name) for name in self.errors if name != BASELINE}
+        return next(name for name, error in overall.items() if error <= (1 + NEGLIGIBLE) * min(overall.values()))
+
 
 def fixed_counts(pod: Pod, method: Method) -> np.ndarray:
     """The modes that the settings keep of each component: all, unless they name a count or an energy."""
     if method.energy:
         return pod.counts(method.energy, method.energy_of)
     return np.minimum(pod.ranks, method.modes) if method.modes else pod.ranks
+
+
+def chosen_counts(pod: Pod, method: Method, best: np.ndarray, squared_error: float) -> np.ndarray:
+    """The `best` counts, less the modes that are lost in a prediction's sum of squared errors."""
+    if method.modes or method.energy:
+        return fixed_counts(pod, method)
+    tails = np.cumsum(pod.singular_values[:, ::-1] ** 2, axis=1) / len(pod.coefficients)
+    return np.minimum(best, (tails > NEGLIGIBLE * squared_error / len(tails)).sum(1).clip(1))
 
 
 def cross_validate(
@@ -69,16 +86,20 @@ def cross_validate(
 
     errors, best_counts = {BASELINE: np.concat(baseline)}, {}
     for name, parts in curves.items():
-        curve = np.concat(parts)  # (cases, c, m)
-        total = curve.sum(0)
-        best = (total <= (1 + TOLERANCE) * total.min(1, keepdims=True)).argmax(1)
-        if method.modes or method.energy:
-            best[:] = smallest
+        curve = np.concat(parts)
+        best = np.full(len(gram), smallest) if method.modes or method.energy else _best_cuts(curve)
         errors[name] = curve[:, range(len(gram)), best].sum(1)
-        # All the cases span more modes than a fold does, so keep the same share of them.
-        best_counts[name] = np.round((best + 1) * len(x) / smallest).astype(int)
+        best_counts[name] = np.where(best < smallest, best + 1, len(x))
     errors = {name: np.sqrt(squares / (points * len(gram))) for name, squares in errors.items()}
     return Validation(np.concat(folds), np.concat(distances), errors), best_counts
+
+
+def _best_cuts(curve: np.ndarray) -> np.ndarray:
+    """Where to cut each component, given squared errors (cases, c, cuts): last, unless less gains beyond chance."""
+    best = curve.sum(0).argmin(1)
+    gains = curve[..., -1] - curve[:, range(len(best)), best]
+    needed = np.maximum(CLEAR_GAIN * curve[..., -1].sum(0), 2 * np.linalg.norm(gains, axis=0))
+    return np.where(gains.sum(0) > needed, best, curve.shape[-1] - 1)
 
 
 def _truncation_errors(predicted: np.ndarray, true: np.ndarray) -> np.ndarray:
