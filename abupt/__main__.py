@@ -10,6 +10,7 @@ COMMANDS = {
     "evaluate": "score a trained surrogate",
     "predict": "fields and forces for new geometries",
     "benchmark": "time training and decoding on this machine",
+    "scripts": "copy the SLURM scripts, to set them up for your cluster",
     "rom.fit": "fit a reduced-order model to snapshots on one mesh",
     "rom.evaluate": "score a reduced-order model beside linear interpolation",
     "rom.predict": "predict a field, or probes, with a reduced-order model",

@@ -14,7 +14,7 @@ from typing import Any, cast
 from hydra import compose, initialize_config_dir
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Quote, QuotedString
-from hydra.errors import HydraException, MissingConfigException, OverrideParseException
+from hydra.errors import HydraException, MissingConfigException
 from omegaconf import OmegaConf
 from omegaconf.errors import ConfigKeyError, MissingMandatoryValue, OmegaConfBaseException
 from yaml import YAMLError
@@ -110,7 +110,7 @@ def _override(text: str, folder: Path) -> str:
     try:
         parsed = OverridesParser.create().parse_override(f"key={value}")
         require(not parsed.is_sweep_override(), f"{text} holds several values. Write a list as {key}=[{value}].")
-    except OverrideParseException:
+    except HydraException:
         value = _quote(value)
     return f"{key}={value}" if (folder / key).is_dir() else f"++{key}={value}"
 

@@ -128,6 +128,7 @@ class TrainConfig:
     points: PointsConfig
     optimizer: OptimizerConfig
     trainer: TrainerConfig
+    report: bool
     seed: int
     run_dir: Path
     logger: str

@@ -6,9 +6,11 @@ from typing import Self
 
 import numpy as np
 
+from abupt.prediction.facets import allowed_faceting
 from data_pipelines.case import Facts, Freestream
 from data_pipelines.records import look_up
 from data_pipelines.spec import DatasetSpec
+from data_pipelines.store import Store
 
 
 @dataclass
@@ -18,9 +20,10 @@ class Envelope:
     reference_area: float  # the median
     ground: float | None
     bodies: list[list[list[float]]]  # the least and the greatest of the bodies' lowest and highest corners
+    faceting: float  # the most drag area, in m², that a geometry file's facets may put in doubt
 
     @classmethod
-    def of(cls, cases: Sequence[Facts], spec: DatasetSpec) -> Self:
+    def of(cls, cases: Sequence[Facts], spec: DatasetSpec, store: Store) -> Self:
         freestream: dict[str, float | str] = {}
         for key, source in vars(spec.freestream).items():
             values = [getattr(case.freestream, key) for case in cases]
@@ -38,6 +41,7 @@ class Envelope:
             reference_area=float(np.median([case.reference_area for case in cases])),
             ground=float(np.median(floors)) if floors else None,
             bodies=[boxes.min(axis=0).tolist(), boxes.max(axis=0).tolist()],
+            faceting=allowed_faceting(cases, store),
         )
 
     def conditions_of(self, case: Facts) -> dict[str, float]:

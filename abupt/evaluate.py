@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from abupt.cli import checked, command
-from abupt.config import PRECISIONS, check_choice
+from abupt.config import check_choice, check_hardware
 from data_pipelines.errors import require
 from data_pipelines.spec import DatasetSpec
 lazy from abupt import ranks
@@ -23,13 +23,13 @@ class EvaluateConfig:
     dataset: dict[str, Any]
     split: str
     output: Path | None
+    report: bool
     device: str
     precision: str
 
     def __post_init__(self) -> None:
         check_choice("split", self.split, ("test", "validation", "train", "all"))
-        check_choice("device", self.device, ("auto", "cpu", "cuda"))
-        check_choice("precision", self.precision, PRECISIONS)
+        check_hardware("", self)
 
 
 @command("evaluate", EvaluateConfig)
@@ -52,7 +52,7 @@ def main(config: EvaluateConfig) -> None:
     output = config.output or run.path / (
         "evaluation" if is_own_test else f"evaluation-{store.path.name}-{config.split}"
     )
-    metrics = evaluate(network, store, names, output)
+    metrics = evaluate(network, store, names, output, config.report, run.metrics)
     ranks.on_first(lambda: print(f"{describe(metrics)}\n\nWritten to {output}"))
 
 

@@ -1,7 +1,7 @@
 """A trained model at work, in physical units. Evaluation and prediction share this path."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -35,7 +35,8 @@ class Network:
 
     @torch.inference_mode()
     def encode(self, tables: Mapping[str, Table], conditions: Mapping[str, float], freestream: Freestream) -> "Flow":
-        inputs = self.on_device(draw_inputs(self.setup, tables, conditions))
+        setup = replace(self.setup, points=self.setup.points.at_prediction())
+        inputs = self.on_device(draw_inputs(setup, tables, conditions))
         return Flow(self, self.model.encode(inputs), freestream)
 
     def on_device[T](self, tensors: T) -> T:

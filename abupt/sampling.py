@@ -67,7 +67,7 @@ def to_points(scaling: Scaling, tables: Sequence[Table]) -> Points:
 def _off_the_wall(wall: Table, bodies: np.ndarray) -> Table:
     """Points pushed along the normal by log-uniform distances, so as to meet boundary layer and wake alike."""
     low, high = np.multiply(HEIGHTS, (bodies[1, 1] - bodies[0, 0]).max())
-    height = low * (high / low) ** (np.arange(len(wall["position"])) * 2**0.5 % 1)
+    height = low * (high / low) ** wall["phase"]
     position = wall["position"] + height[:, None] * wall["normal"]
     return {"position": position, "direction": wall["normal"], "distance": height}
 

@@ -35,7 +35,7 @@ class Setup:
             config.anchors,
             config.points,
             Scaling.of(cases, config.points.box, config.points.extent),
-            Envelope.of(cases, config.dataset),
+            Envelope.of(cases, config.dataset, store),
             asdict(config.dataset) | {"source": None, "store": None},
             splits,
         )

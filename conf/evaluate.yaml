@@ -6,5 +6,6 @@ dataset: {}
 checkpoint: ???  # a run folder, a model.safetensors or a .ckpt
 split: test  # test, validation, train or all
 output: null  # by default, evaluation/ in the run folder
+report: true  # also write report.html and its figures
 device: auto  # cuda or cpu
 precision: auto  # fp16, bf16 or fp32. auto: fp16 on a GPU, fp32 on a CPU

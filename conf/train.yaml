@@ -6,6 +6,7 @@ defaults:
 
 run_dir: runs/${dataset.name}
 seed: 0
+report: true  # write evaluation/report.html when training ends
 
 anchors: cad  # cad: drawn from the geometry alone. mesh: from the CFD meshes, with the loss on the anchors
 points:

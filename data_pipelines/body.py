@@ -4,15 +4,14 @@ from functools import cached_property
 
 import igl
 import numpy as np
-from scipy.spatial import KDTree
 
 from data_pipelines.case import Table
 from data_pipelines.errors import require
 from data_pipelines.repair import repair
 from data_pipelines.triangles import Triangles, bounding_box, length, unit
 
-GOLDEN = (5**0.5 - 1) / 2
-PLASTIC = np.array([0.7548776662466927, 0.5698402909980532])  # multiples of this fill the unit square evenly
+# Multiples of the first two, powers of the plastic ratio, fill a square evenly. The third decides which hits are kept.
+LATTICE = np.array([0.7548776662466927, 0.5698402909980532, 0.6180339887498949])
 
 
 class Wall:
@@ -32,6 +31,11 @@ class Wall:
         """The face nearest to each point, and the nearest spot on it."""
         return self._tree.squared_distance(self.surface.vertices, self.surface.faces, points.astype(np.float64))[1:]
 
+    def first_hit(self, origins: np.ndarray, directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The face that each ray meets first, or -1, and how far away it is."""
+        rays = origins, np.broadcast_to(directions, origins.shape).copy()
+        return self._tree.intersect_ray_first(self.surface.vertices, self.surface.faces, *rays)[:2]
+
     def locate(self, points: np.ndarray) -> Table:
         face, foot = self.nearest(points)
         offset = points - foot
@@ -50,34 +54,61 @@ class Body(Wall):
         self.ground = ground
         self.has_parts = bool(patch.any())
 
+    @cached_property
+    def _solid(self) -> igl.FastWindingNumberBVH:
+        solid = igl.FastWindingNumberBVH()
+        solid.init(self.surface.vertices, self.surface.faces)
+        return solid
+
     def in_air(self, points: np.ndarray) -> np.ndarray:
         """Which points lie neither inside the body nor below the floor."""
-        winding = igl.fast_winding_number(self.surface.vertices, self.surface.faces, points.astype(np.float64))
-        return (winding < 0.75) & self._above_ground(points)  # by an open rim the winding number reaches a half
+        winding = self._solid.winding_number(points.astype(np.float64))
+        return (winding < 0.75) & self.above_ground(points)  # by an open rim the winding number reaches a half
 
     def wetted(self, position: np.ndarray, normal: np.ndarray) -> np.ndarray:
         """Which points of the surface the air reaches. One part can bury the faces of another."""
         outside = position + 1e-5 * self.size * normal
-        return self.in_air(outside) if self.has_parts else self._above_ground(outside)
+        return self.in_air(outside) if self.has_parts else self.above_ground(outside)
 
-    def sample(self, count: int) -> Table:
-        """About `count` points of the wetted surface, ordered so that any run of them covers it evenly by area."""
-        index = np.arange(count)
-        total = np.cumsum(self.surface.areas)
-        face = np.searchsorted(total[:-1], (index + 0.5) / count * total[-1])
-        weights = (0.5 + index[:, None] * PLASTIC) % 1
-        weights = np.where(weights.sum(axis=1, keepdims=True) > 1, 1 - weights, weights)
-        a, b, c = self.surface.vertices.take(self.surface.faces[face].T, axis=0)
-        position, normal = a + weights[:, :1] * (b - a) + weights[:, 1:] * (c - a), self.surface.normals[face]
-        wet = self.wetted(position, normal)
-        require(wet.any(), "No air reaches the geometry: it lies below the ground. Check its position.")
-        position, normal = position[wet], normal[wet]
-        # A k-d tree lists neighbours together; the normal keeps the two sides of a thin wing apart. Stepping through
-        # that list by the golden ratio leaves no gap, wherever one starts or stops.
-        neighbourly = KDTree(np.hstack([position, 0.02 * self.size * normal]), leafsize=4).indices
-        order = np.empty_like(neighbourly)
-        order[np.argsort(index[: len(order)] * GOLDEN % 1)] = neighbourly
-        return {"position": position[order], "normal": normal[order]}
+    def sample(self, count: int, rays: float = 0) -> Table:
+        """`count` points of the wetted surface, ordered so that any run of them covers it evenly by area.
 
-    def _above_ground(self, points: np.ndarray) -> np.ndarray:
+        They are where fixed rays along the three axes meet it, so they depend on the shape and not on its faces, and
+        a short sample is the start of a longer one. `phase` is an even draw from 0 to 1 that stays with its ray.
+        """
+        area = self.surface.areas.sum()
+        require(area > 1e-3 * self.size**2, "The geometry is mostly empty space. Remove its stray faces.")
+        hits = zip(*(self._pierce(axis, (rays or 1.1 * count + 64) / area) for axis in range(3)), strict=True)
+        time, position, normal = (np.concatenate(column) for column in hits)
+        order = np.argsort(time, kind="stable")
+        order = order[self.wetted(position[order], normal[order])]
+        require(len(order) > len(time) / 20, "Air hardly reaches the geometry: it lies below the ground. Check its position.")
+        if len(order) < count:  # some of the surface is dry
+            return self.sample(count, 1.1 * len(time) * count / len(order) + rays)
+        order = order[:count]
+        return {"position": position[order], "normal": normal[order], "phase": time[order] * 2**0.5 % 1}
+
+    def _pierce(self, axis: int, density: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Where `density` rays a square metre, along one axis, cross the surface: each one's number, spot and normal.
+
+        Rays meet a face in proportion to a component of its normal. Keeping that same share of the hits squares it,
+        and the three squares add up to one on every face.
+        """
+        (low, high), direction = bounding_box(self.surface.vertices), np.eye(3)[axis]
+        side = (high - low).max()
+        time = np.arange(1, density * side**2)
+        lattice = np.roll(time[:, None] * LATTICE % 1, axis + 1, axis=1)
+        chance, origin = lattice[:, axis].copy(), low + side * lattice
+        origin[:, axis] = low[axis] - 0.01 * side
+        ray, hits = np.flatnonzero((origin <= high).all(axis=1)), []
+        while len(ray) or not hits:
+            face, travel = self.first_hit(origin[ray], direction)
+            ray, face, travel = ray[face >= 0], face[face >= 0], travel[face >= 0]
+            origin[ray, axis] += travel + 1e-6 * side  # beyond the face: libigl gives the distance in float32
+            kept = chance[ray] < np.abs(self.surface.normals[face, axis])
+            hits.append((time[ray[kept]], origin[ray[kept]], self.surface.normals[face[kept]]))
+        time, position, normal = (np.concatenate(column) for column in zip(*hits, strict=True))
+        return time, position, normal
+
+    def above_ground(self, points: np.ndarray) -> np.ndarray:
         return points[:, 2] >= (-np.inf if self.ground is None else self.ground)

@@ -5,7 +5,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from data_pipelines.triangles import Triangles, bounding_box, length, unit
+from data_pipelines.triangles import Triangles, bounding_box, length, shared_edges, unit
 
 RAYS_PER_PATCH = 64
 
@@ -32,16 +32,6 @@ def unique_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     inverse = np.empty(len(rows), np.int64)
     inverse[order] = np.cumsum(is_new) - 1
     return ordered[is_new], inverse
-
-
-def shared_edges(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The pairs of sides that meet at an edge of exactly two faces. Side 3f + i runs from corner i of face f."""
-    start, end = faces.ravel(), np.roll(faces, -1, axis=1).ravel()
-    edge = np.minimum(start, end) << 32 | np.maximum(start, end)
-    order = np.argsort(edge)
-    first = np.flatnonzero(np.diff(edge[order], prepend=-1))
-    pair = first[np.diff(first, append=len(edge)) == 2]
-    return order[pair], order[pair + 1]
 
 
 def _wind_alike(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -23,6 +23,7 @@ TINY = [
     "trainer.max_steps=6",
     "trainer.validations=2",
     "trainer.device=cpu",
+    "report=false",
 ]
 
 

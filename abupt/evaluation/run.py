@@ -1,68 +1,65 @@
-"""Score a model on cases of a store, at every surface cell and every stored volume point."""
+"""Score a model on cases of a store, and write the evaluation's files."""
+
+__lazy_modules__ = ["abupt.evaluation.report"]
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from abupt import ranks
-from abupt.evaluation.metrics import Score, field_errors, summarize
+from abupt.evaluation.metrics import UNITS, Score, summarize
+from abupt.evaluation.report import write_report
+from abupt.evaluation.scoring import forces_from_geometry, score_case
 from abupt.network import Network
-from data_pipelines.errors import require
 from data_pipelines.files import write_json
-from data_pipelines.forces import drag_and_lift
 from data_pipelines.store import Store
 from data_pipelines.tables import write_table
 
-UNITS = {"surface_pressure": "Pa", "wall_shear": "Pa", "volume_pressure": "Pa", "velocity": "m/s"}
+MOST_GEOMETRIES = 50  # repairing a file of millions of faces takes longer than predicting its flow
 
 
-def evaluate(network: Network, store: Store, names: Sequence[str], output: Path) -> dict[str, Any]:
-    """Write metrics.json and cases.csv in `output`, and return the metrics."""
+def evaluate(
+    network: Network,
+    store: Store,
+    names: Sequence[str],
+    output: Path,
+    report: bool = False,
+    history: Path | None = None,
+) -> dict[str, Any]:
+    """Write metrics.json, cases.csv and, with `report`, report.html in `output`. Return the metrics."""
     scores = ranks.share(lambda name: score_case(network, store, name), names, "evaluating")
-    return ranks.on_first(lambda: _write(scores, output))
-
-
-def _write(scores: Sequence[Score], output: Path) -> dict[str, Any]:
+    if report:
+        some = scores[:: -(-len(scores) // MOST_GEOMETRIES)]
+        forces = ranks.share(lambda s: forces_from_geometry(network, store, s.facts.name), some, "geometry files")
+        for score, integrated in zip(some, forces, strict=True):
+            score.geometry_forces = integrated
     families = sorted({score.facts.family for score in scores})
     metrics = summarize(scores) | {
         "families": {family: summarize([s for s in scores if s.facts.family == family]) for family in families}
     }
-    write_table(output / "cases.csv", [_row(score) for score in scores])
-    write_json(output / "metrics.json", metrics)
+
+    def write() -> None:
+        write_table(output / "cases.csv", [_row(score) for score in scores])
+        write_json(output / "metrics.json", metrics)
+        if report:
+            write_report(network, store, scores, metrics, output, history)
+
+    ranks.on_first(write)
     return metrics
-
-
-def score_case(network: Network, store: Store, name: str) -> Score:
-    setup, facts = network.setup, store.facts(name)
-    for branch, fields in setup.scaling.fields.items():
-        missing = fields.keys() - facts.moments.get(branch, {}).keys()
-        require(not missing, f"{name} lacks {', '.join(missing)}, which the model predicts. Choose another dataset.")
-    tables = store.tables(name, ["geometry", *setup.branches])
-    flow = network.encode(tables, setup.envelope.conditions_of(facts), facts.freestream)
-    predicted = {branch: flow.fields(branch, tables[branch]) for branch in setup.branches}
-    errors = {
-        field: field_errors(tables[branch][field], values, facts.freestream.pressure if "pressure" in field else None)
-        for branch, fields in predicted.items()
-        for field, values in fields.items()
-    }
-    return Score(facts, errors, drag_and_lift(tables["surface"] | predicted["surface"], facts.freestream.alpha))
 
 
 def describe(metrics: dict[str, Any]) -> str:
     """The metrics as a table for the terminal."""
-    lines = [f"{f'{metrics["cases"]} cases':<18}{'mean abs. error':>16}{'rel. L1':>10}{'rel. L2':>10}"]
+    rows = [[f"{metrics['cases']} cases", "mean abs. error", "rel. L1", "rel. L2"]]
     for name, errors in metrics["fields"].items():
         mae = f"{_show(errors['mae'], '.4g')} {UNITS.get(name, ''):<3}"
-        lines.append(f"{name:<18}{mae:>16}{_show(errors['rel_l1']):>10}{_show(errors['rel_l2']):>10}")
-    lines.append(f"\n{'':<18}{'median error':>16}{'worst':>10}{'R²':>10}")
+        rows.append([name, mae, _show(errors["rel_l1"]), _show(errors["rel_l2"])])
+    rows += [[""] * 4, ["", "median error", "worst", "R²"]]
     for name, errors in metrics["forces"].items():
-        median, worst, r2 = (
-            _show(errors["median_rel_error"]),
-            _show(errors["max_rel_error"]),
-            _show(errors["r2"], ".3f"),
+        rows.append(
+            [name, _show(errors["median_rel_error"]), _show(errors["max_rel_error"]), _show(errors["r2"], ".3f")]
         )
-        lines.append(f"{name:<18}{median:>16}{worst:>10}{r2:>10}")
-    return "\n".join(lines)
+    return "\n".join("{:<18}{:>16}{:>10}{:>10}".format(*row).rstrip() for row in rows)
 
 
 def _show(value: float | None, layout: str = ".2%") -> str:
@@ -78,4 +75,4 @@ def _row(score: Score) -> dict[str, Any]:
         true, predicted = facts.forces[name], score.forces[name]
         row |= {f"{name}_true": true, f"{name}_predicted": predicted}
         row |= {f"{coefficient}_true": true / unit_force, f"{coefficient}_predicted": predicted / unit_force}
-    return row
+    return row | {f"{name}_from_geometry": force for name, force in score.geometry_forces.items()}

@@ -19,7 +19,7 @@ from data_pipelines.files import atomic
 from data_pipelines.prepare import store_of
 
 # These say where and how fast a run goes, not what it computes, so they may change between resumes.
-INCIDENTAL = {
+INCIDENTAL = {"report", 
     "run_dir",
     "dataset.store",
     "logger",

@@ -28,11 +28,18 @@ def test_loose_panels_face_outwards():
     assert (np.vecdot(surface.normals, surface.centres) > 0).all()
 
 
-@pytest.mark.parametrize("start", [0, 1234, 7000])
-def test_any_run_of_samples_is_even_by_area(start):
-    points = Body(triangles_of(pv.Sphere(radius=1))).sample(8192)["position"][start : start + 200]
+def test_any_run_of_samples_is_even_by_area():
+    heights = Body(triangles_of(pv.Sphere(radius=1))).sample(8000)["position"][:, 2].reshape(-1, 200)
+    counts = np.array([np.histogram(run, 4, (-1, 1))[0] for run in heights])
     # Slices of a sphere have equal areas, though its faces crowd at the poles. Chance alone would scatter these by 6.
-    assert np.abs(np.histogram(points[:, 2], 4, (-1, 1))[0] - 50).max() <= 5
+    assert counts.mean(axis=0) == pytest.approx([50] * 4, abs=0.5)
+    assert counts.std() < 4
+
+
+def test_samples_depend_on_the_shape_alone():
+    sphere = pv.Sphere()
+    few, many = Body(triangles_of(sphere)).sample(300), Body(triangles_of(sphere.subdivide(2))).sample(900)
+    assert few["position"] == pytest.approx(many["position"][:300], abs=1e-5)
 
 
 def test_buried_faces_and_those_below_the_ground_are_not_sampled():

@@ -1,0 +1,32 @@
+"""The `predict` command."""
+
+from abupt.cli import command
+from abupt.prediction.settings import PredictConfig
+from data_pipelines.errors import require
+lazy from abupt.prediction.run import predict
+
+MOST_SHOWN = 20
+
+
+@command("predict", PredictConfig)
+def main(config: PredictConfig) -> None:
+    """Forces and fields for new geometries, with no CFD mesh.
+
+    abupt predict checkpoint=runs/wing geometry=wing.stl conditions.alpha=2 output=out
+    abupt predict checkpoint=runs/wing geometry=wings/ 'conditions.alpha=[0,2,4]' volume.slices.y=10
+    abupt predict checkpoint=runs/wing designs=designs.csv
+    """
+    rows = predict(config)
+    done = [row for row in rows if "error" not in row]
+    for row in done[:MOST_SHOWN]:
+        forces = "{name}: drag {drag:,.6g} N, lift {lift:,.7g} N, cd {cd:.4g}, cl {cl:.4g}".format_map(row)
+        print(forces + (f"\n  warning: {row['warnings']}" if row["warnings"] else ""))
+    if done:
+        flagged = sum(bool(row["warnings"]) for row in done)
+        print(f"Wrote {config.output / 'forces.csv'}: {len(done)} predicted, {flagged} with warnings.")
+    errors = dict.fromkeys(row["error"] for row in rows if "error" in row)
+    require(not errors, "\n".join(errors))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""From a geometry file to fields and forces."""

@@ -1,0 +1,71 @@
+"""A geometry made ready for a model: read, placed, repaired and sampled, once for any number of conditions."""
+
+from functools import cached_property
+
+import numpy as np
+import pyvista as pv
+
+from abupt.prediction.facets import check_facets
+from abupt.prediction.placement import check_placement, is_half
+from abupt.prediction.quadrature import merge, split_faces
+from abupt.setup import Setup
+from data_pipelines.body import Body
+from data_pipelines.case import Table
+from data_pipelines.errors import require
+from data_pipelines.frame import Frame
+from data_pipelines.meshes import triangles_of
+from data_pipelines.triangles import Triangles, bounding_box, length, sum_by
+
+OPEN = 0.005  # of the area: a larger hole is flagged
+
+
+class Design:
+    def __init__(self, mesh: pv.PolyData, frame: Frame, setup: Setup, allow_coarse: bool) -> None:
+        self.mesh, self.frame = mesh, frame
+        raw, half = triangles_of(mesh), setup.dataset.get("half_model", False)
+        box = bounding_box(raw.vertices[raw.faces.ravel()])  # without stray points that belong to no face
+        self.warnings = check_placement(box, frame, np.array(setup.envelope.bodies), half)
+        placed = Triangles(frame.points_in(raw.vertices), raw.faces)
+        self.body = Body(_whole(placed) if half and is_half(frame.points_in(box)) else placed, setup.envelope.ground)
+        if complaint := check_facets(self.body.surface, setup.envelope.faceting):
+            require(allow_coarse, f"{complaint}, or set allow_coarse=true if the facets are the true shape.")
+            self.warnings.append("its facets are coarse")
+        points = setup.points.at_prediction()
+        self.samples = self.body.sample(points.geometry + 2 * points.anchors)
+        self.pieces = split_faces(self.body)
+        self.quadrature = merge(self.pieces)
+
+        gap = self.body.surface.area_vectors.sum(axis=0) * [1, 1, self.body.ground is None]  # a floor closes it below
+        if length(gap) > OPEN * self.body.surface.areas.sum():
+            self.warnings.append(f"its surface has a hole of at least {length(gap):.3g} m²")
+
+    def on_cells(self, fields: Table) -> Table:
+        """Fields at the pieces, as means over the given mesh's own cells. Where no air reaches they are zero."""
+        cell, face, area = self._triangles
+        faces, cells = self.body.surface.areas, self.mesh.n_cells
+        share = self.pieces["area"] / faces[self.pieces["face"]]
+        weight = area / np.bincount(cell, area, cells)[cell]
+        means = {}
+        for name, values in (fields | {"wetted": np.ones(len(share))}).items():
+            on_faces = sum_by(self.pieces["face"], share[:, None] * values.reshape(len(share), -1), len(faces))
+            on_cells = sum_by(cell, weight[:, None] * on_faces[face], cells)
+            means[name] = on_cells.reshape(cells, *values.shape[1:]).astype(np.float32)
+        return means
+
+    @cached_property
+    def _triangles(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each triangle of the given mesh: its cell there, its face in the repaired body, and its area."""
+        numbered = self.mesh.copy(deep=False)
+        numbered.cell_data["cell"] = np.arange(numbered.n_cells)
+        cut = numbered.triangulate(pass_verts=False, pass_lines=False)
+        triangles = triangles_of(cut)
+        face = self.body.nearest(self.frame.points_in(triangles.centres))[0]
+        return np.asarray(cut.cell_data["cell"]), face, triangles.areas + 1e-30
+
+
+def _whole(half: Triangles) -> Triangles:
+    """Both sides, joined exactly, and without a lid on the plane of symmetry."""
+    on_plane = np.abs(half.vertices[:, 1]) < 1e-4 * np.ptp(half.vertices[:, 1])
+    vertices = np.where(on_plane[:, None], half.vertices * [1, 0, 1], half.vertices)
+    faces = half.faces[~on_plane[half.faces].all(axis=1)]
+    return Triangles(np.vstack([vertices, vertices * [1, -1, 1]]), np.vstack([faces, faces + len(vertices)]))

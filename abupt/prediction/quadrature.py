@@ -1,0 +1,51 @@
+"""The points at which surface fields are integrated. Their number follows the shape, not the file's faces."""
+
+import numpy as np
+
+from data_pipelines.body import Body
+from data_pipelines.case import Table
+from data_pipelines.repair import unique_rows
+from data_pipelines.triangles import length, sum_by, unit
+
+GOLDEN = (5**0.5 - 1) / 2
+PIECES = 8000  # no piece has more than this share of the area,
+DIVISIONS = 64  # nor more than this share of the body's diagonal in length
+MERGE_ABOVE = 40_000  # pieces; beyond, those that lie together and face alike share a point
+MERGE_ANGLE = 0.06  # radians
+
+
+def split_faces(body: Body) -> Table:
+    """Position, normal and area of the wetted pieces of all faces, with each one's `face`."""
+    surface = body.surface
+    corners = surface.vertices[surface.faces]
+    opposite = length(np.roll(corners, -1, axis=1) - np.roll(corners, 1, axis=1))  # the side facing each corner
+    needed = np.maximum(surface.areas * PIECES / surface.areas.sum(), opposite.max(axis=1) * DIVISIONS / body.size)
+    counts = np.ceil(needed).astype(np.int64)
+    face = np.repeat(np.arange(len(counts)), counts)
+    index = np.arange(len(face)) - (np.cumsum(counts) - counts)[face]
+    # Bands of equal area, counted from the sharpest corner, with a point in each.
+    along, across = np.sqrt((index + 0.5) / counts[face]), (0.5 + index * GOLDEN) % 1
+    weights = np.stack([1 - along, along * across, along * (1 - across)], axis=1)
+    weights += 1 / 3 - (sum_by(face, weights) / counts[:, None])[face]  # centred, so that a linear field is exact
+    weights = np.take_along_axis(weights, (np.arange(3) - opposite.argmin(axis=1)[face, None]) % 3, axis=1)
+    pieces = {
+        "position": np.vecmat(weights, corners[face]),
+        "normal": surface.normals[face],
+        "area": (surface.areas / counts)[face],
+        "face": face,
+    }
+    wet = body.wetted(pieces["position"], pieces["normal"])
+    return {name: column[wet] for name, column in pieces.items()}
+
+
+def merge(pieces: Table) -> Table:
+    """Fewer points with the same force: a group keeps the sum of its area vectors."""
+    area = pieces["area"]
+    if len(area) <= MERGE_ABOVE:
+        return pieces
+    spacing = np.sqrt(area.sum() / PIECES)
+    cell = np.hstack([pieces["position"] / spacing, pieces["normal"] / MERGE_ANGLE]).round().astype(np.int32)
+    group = unique_rows(cell)[1]
+    vectors = sum_by(group, area[:, None] * pieces["normal"])
+    position = sum_by(group, area[:, None] * pieces["position"]) / np.bincount(group, area)[:, None]
+    return {"position": position, "normal": unit(vectors), "area": length(vectors)}

@@ -1,0 +1,76 @@
+"""What a surrogate says of one design in one condition."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyvista as pv
+from numpy.typing import ArrayLike
+
+from abupt.network import Flow
+from abupt.prediction.design import Design
+from abupt.prediction.loads import Forces
+from data_pipelines.case import Table
+from data_pipelines.errors import require
+
+BLOCK = 262_144  # points whose distance to the wall is held at a time
+
+
+@dataclass
+class Result:
+    """Positions and the directions of vectors are in the geometry file's own frame; values are in SI units."""
+
+    design: Design
+    conditions: dict[str, float]
+    forces: Forces
+    warnings: list[str]  # where the design or the conditions go beyond the training cases
+    flow: Flow
+    integrand: Table  # the fields at the design's quadrature points
+
+    @cached_property
+    def surface(self) -> pv.PolyData:
+        """The given mesh with the fields, `cp`, `cf` and the `wetted` share as cell data."""
+        design = self.design
+        fields = self.integrand if design.quadrature is design.pieces else self.flow.fields("surface", design.pieces)
+        cells = self._in_file_frame(design.on_cells(fields))
+        for field, coefficient in (("surface_pressure", "cp"), ("wall_shear", "cf")):
+            if field in cells:
+                cells[coefficient] = cells[field] / self.flow.freestream.dynamic_pressure
+        surface = design.mesh.copy()
+        for name, values in cells.items():
+            surface.cell_data[name] = values
+        return surface
+
+    def volume(self, points: ArrayLike) -> Table:
+        """The volume's fields at any (n, 3) points, and whether each is `in_air`.
+
+        Inside the body or below the floor the velocity is zero, and other fields are those at the wall.
+        """
+        require("volume" in self.flow.network.setup.branches, "This model was trained on surfaces alone.")
+        points = np.asarray(points)
+        require(points.shape[1:] == (3,) and points.dtype.kind in "fiu", f"Give (n, 3) numbers, not {points.shape}.")
+        fields: Table = {}
+        for start in range(0, max(len(points), 1), BLOCK):
+            for name, values in self._volume(points[start : start + BLOCK]).items():
+                if name not in fields:
+                    fields[name] = np.empty((len(points), *values.shape[1:]), values.dtype)
+                fields[name][start : start + BLOCK] = values
+        return fields
+
+    def _volume(self, points: np.ndarray) -> Table:
+        require(np.isfinite(points).all(), "Some of the volume's points are not finite. Remove them.")
+        body = self.design.body
+        located = body.locate(self.design.frame.points_in(points))
+        in_air = body.in_air(located["position"])
+        inside = ~in_air & body.above_ground(located["position"])
+        located["position"][inside] -= located["distance"][inside, None] * located["direction"][inside]
+        located["direction"][inside] *= -1
+        located["distance"][inside] = 0
+        fields = self.flow.fields("volume", located)
+        if "velocity" in fields:
+            fields["velocity"][~in_air] = 0
+        return self._in_file_frame(fields) | {"in_air": in_air}
+
+    def _in_file_frame(self, fields: Table) -> Table:
+        turn = self.design.frame.vectors_out
+        return {name: turn(values) if values.shape[1:] == (3,) else values for name, values in fields.items()}

@@ -1,0 +1,80 @@
+"""A batch of predictions, from the command's settings to the files in its output folder."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pyvista as pv
+
+from abupt.prediction.jobs import Job, find_files, jobs_for, jobs_in
+from abupt.prediction.polar import plot_polar
+from abupt.prediction.settings import PredictConfig
+from abupt.prediction.volumes import read_points, write_volumes
+from abupt.surrogate import DESIGN_OPTIONS, Surrogate, load
+from data_pipelines.errors import InputError, require
+from data_pipelines.files import atomic
+from data_pipelines.progress import progress
+from data_pipelines.tables import write_table
+
+type Row = dict[str, Any]
+
+
+def predict(config: PredictConfig) -> list[Row]:
+    """Write and return the rows of forces.csv. A geometry that fails has an `error` in place of its forces."""
+    surrogate = load(config.checkpoint, config.device, config.precision)
+    require("volume" in surrogate.setup.branches or not config.volume.wanted, "This model has no volume fields.")
+    points = read_points(config.volume.points) if config.volume.points else None
+    jobs = _plan(config, surrogate)
+    rows = list(progress(_rows(surrogate, jobs, config, points), "predicting", total=len(jobs)))
+    if done := [row for row in rows if "error" not in row]:  # a batch that failed whole replaces no earlier results
+        columns = dict.fromkeys([*done[0], "error"])
+        write_table(config.output / "forces.csv", [columns | row for row in rows])
+        plot_polar(done, list(surrogate.conditions), config.output / "polar.png")
+    return rows
+
+
+def _plan(config: PredictConfig, surrogate: Surrogate) -> list[Job]:
+    if config.designs:
+        jobs = jobs_in(config.designs, config.conditions, surrogate.conditions)
+    else:
+        files = find_files(config.geometry)
+        jobs = jobs_for([files] if config.assemble else [[file] for file in files], config.conditions)
+    for job in jobs:
+        job.conditions = surrogate.check(job.conditions)[0]
+    return jobs
+
+
+def _rows(
+    surrogate: Surrogate, jobs: list[Job], config: PredictConfig, points: np.ndarray | pv.DataSet | None
+) -> Iterator[Row]:
+    for files, group in itertools.groupby(jobs, lambda job: job.files):
+        geometry = " + ".join(map(str, files))
+        try:
+            design = surrogate.design(files, **{name: getattr(config, name) for name in DESIGN_OPTIONS})
+        except (InputError, OSError) as error:
+            yield from (
+                {"name": job.name, "geometry": geometry, **job.conditions, "error": str(error)} for job in group
+            )
+            continue
+        for job in group:
+            result = surrogate.predict(
+                design,
+                reference_area=config.reference_area,
+                reference_length=config.reference_length,
+                moment_centre=config.moment_centre,
+                **job.conditions,
+            )
+            if config.surface:
+                with atomic(config.output / f"{job.name}_surface.vtp") as draft:
+                    result.surface.save(draft)
+            write_volumes(result, config.volume, points, config.output / job.name)
+            warnings = "; ".join(result.warnings)
+            yield {
+                "name": job.name,
+                "geometry": geometry,
+                **job.conditions,
+                **asdict(result.forces),
+                "warnings": warnings,
+            }

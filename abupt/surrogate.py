@@ -1,0 +1,156 @@
+"""The Python interface to a trained model."""
+
+import math
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from abupt.model_file import NAME
+from abupt.network import Network
+from abupt.prediction.design import Design
+from abupt.prediction.geometry import Geometry, read_geometry
+from abupt.prediction.loads import Forces
+from abupt.prediction.result import Result
+from data_pipelines.errors import InputError, require
+from data_pipelines.frame import Frame
+lazy from data_pipelines.hub import fetch_model_file
+
+DESIGN_OPTIONS = ("units", "flow", "up", "offset", "allow_coarse")
+
+
+def load(checkpoint: str | os.PathLike, device: str = "auto", precision: str = "auto") -> Surrogate:
+    """Open a run folder, a model.safetensors, a .ckpt, or a model repository on the Hub, as `hf://owner/name`.
+
+    surrogate = abupt.load("runs/wing")
+    surrogate.predict("wing.stl", alpha=2.0).forces.drag
+    """
+    return Surrogate(Network.load(_locate(checkpoint), device, precision))
+
+
+class Surrogate:
+    def __init__(self, network: Network) -> None:
+        require(
+            network.setup.anchors == "cad",
+            "This model was trained with anchors=mesh, so it reads the CFD mesh's density and cannot predict from "
+            "a geometry alone. Train with anchors=cad, or score it on CFD cases with abupt evaluate.",
+        )
+        self.network, self.setup = network, network.setup
+
+    @property
+    def conditions(self) -> dict[str, list[float]]:
+        """The conditions that `predict` needs, each with the range that it was trained on."""
+        return self.setup.envelope.conditions
+
+    def design(self, geometry: Geometry, allow_coarse: bool = False, **frame: Any) -> Design:
+        """Prepare a geometry once, to predict it in many conditions.
+
+        `units`, `flow`, `up` and `offset` describe its frame. They default to those of the training files.
+        `allow_coarse` takes coarse facets for the true shape, with a warning, where they would be refused.
+        """
+        given = {key: value for key, value in frame.items() if value is not None}
+        placement = Frame(**self.setup.dataset.get("frame", {}) | given)
+        with _naming(geometry):
+            return Design(read_geometry(geometry), placement, self.setup, allow_coarse)
+
+    def predict(
+        self,
+        geometry: Geometry | Design,
+        /,
+        *,
+        reference_area: float | None = None,
+        reference_length: float | None = None,
+        moment_centre: Sequence[float] = (0, 0, 0),
+        **settings: Any,
+    ) -> Result:
+        """Forces and fields for a file, a pyvista mesh, or a list of those that form one body.
+
+        `settings` are the conditions, such as `alpha=2.0`, and any options of `design`.
+        Coefficients refer to the training cases' area and the body's length, in metres, unless others are given.
+        """
+        options = {} if isinstance(geometry, Design) else _take(settings, DESIGN_OPTIONS)
+        conditions, warnings = self.check(settings)
+        design = geometry if isinstance(geometry, Design) else self.design(geometry, **options)
+        area = self.setup.envelope.reference_area if reference_area is None else reference_area
+        length = float(np.ptp(design.body.surface.vertices[:, 0])) if reference_length is None else reference_length
+        require(area > 0 and length > 0, "reference_area and reference_length must be above zero.")
+        require(len(moment_centre) == 3, "moment_centre needs three coordinates. Write it like [12,0,0].")
+
+        freestream = self.setup.envelope.freestream_at(conditions)
+        encoded = self.network.encode({"geometry": design.samples}, conditions, freestream)
+        fields = encoded.fields("surface", design.quadrature)
+        centre = design.frame.points_in(np.array(moment_centre, float))
+        forces = Forces.on(design.quadrature | fields, freestream, area, length, centre)
+        return Result(design, conditions, forces, design.warnings + warnings, encoded, fields)
+
+    def polar(self, geometry: Geometry, /, **settings: Any) -> list[Result]:
+        """As `predict`, for every combination of the conditions that are lists: `polar(wing, alpha=[0, 2, 4])`."""
+        design = self.design(geometry, **_take(settings, DESIGN_OPTIONS))
+        lists = _take(settings, self.conditions)
+        return [self.predict(design, **conditions, **settings) for conditions in combinations(lists)]
+
+    def check(self, given: Mapping[str, Any]) -> tuple[dict[str, float], list[str]]:
+        """The conditions as numbers under the model's own names, and a warning for each that is out of range."""
+        names = {name.casefold(): name for name in self.conditions}
+        takes = ", ".join(f"{name} ({low:.4g} to {high:.4g})" for name, (low, high) in self.conditions.items())
+        conditions, warnings = {}, []
+        for key, value in given.items():
+            name = names.get(key.casefold(), "")
+            require(
+                name, f"The model was not trained on the condition '{key}'. Remove it. It takes: {takes or 'none'}."
+            )
+            conditions[name] = _number(name, value)
+            low, high = self.conditions[name]
+            if not low <= conditions[name] <= high:
+                warnings.append(f"{name}={value:g} is outside the training range {low:.4g} to {high:.4g}")
+        missing = [name for name in self.conditions if name not in conditions]
+        require(not missing, f"The model needs a value for {', '.join(missing)}. It takes: {takes}.")
+        return conditions, warnings
+
+
+def combinations(lists: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Every choice of one value for each name. A single value counts as a list of one."""
+    chosen: list[dict[str, Any]] = [{}]
+    for name, values in lists.items():
+        values = list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+        require(values, f"The list for {name} is empty. Give at least one value.")
+        chosen = [earlier | {name: value} for earlier in chosen for value in values]
+    return chosen
+
+
+def _take(settings: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    return {name: settings.pop(name) for name in names if name in settings}
+
+
+def _number(name: str, value: Any) -> float:
+    is_number = isinstance(value, int | float | np.integer | np.floating) and not isinstance(value, bool)
+    require(
+        is_number and math.isfinite(value), f"{name}={value} is not a finite number. Give one; `polar` takes lists."
+    )
+    return float(value)
+
+
+def _locate(checkpoint: str | os.PathLike) -> Path:
+    """A name is looked for on the Hub only if it cannot be a mistyped local path."""
+    path, text = Path(checkpoint), os.fspath(checkpoint)
+    bare = isinstance(checkpoint, str) and re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", text) and not path.parent.exists()
+    if text.startswith("hf://") or (bare and path.parts[0] != "runs" and path.suffix not in (".safetensors", ".ckpt")):
+        return fetch_model_file(text.removeprefix("hf://"), NAME)
+    return path
+
+
+@contextmanager
+def _naming(geometry: object) -> Iterator[None]:
+    """Put the file's name before an error that lacks it."""
+    try:
+        yield
+    except InputError as error:
+        parts = geometry if isinstance(geometry, list | tuple) else [geometry]
+        paths = [os.fspath(part) for part in parts if isinstance(part, str | os.PathLike)]
+        if any(path in str(error) for path in paths):
+            raise
+        raise InputError(f"{' + '.join(paths) or 'The geometry'}: {error}") from None
