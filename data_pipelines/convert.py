@@ -22,7 +22,7 @@ from data_pipelines.symmetry import is_half, mirror_surface, mirror_table
 from data_pipelines.triangles import Triangles, bounding_box, merge
 from data_pipelines.volume import read_volume
 
-GEOMETRY_POINTS = 131_072  # twice what a full-size training step draws
+GEOMETRY_POINTS = (32_768, 131_072)  # as many as faces, from a full-size step's anchors to more than all it draws
 
 
 def convert(name: str, files: Mapping[str, Path], parameters: dict[str, float], spec: DatasetSpec) -> Case:
@@ -51,7 +51,7 @@ def convert(name: str, files: Mapping[str, Path], parameters: dict[str, float], 
         check_overlap(designs[0], box, wall_box)
     tables = {
         "surface": surface,
-        "geometry": body.sample(GEOMETRY_POINTS),
+        "geometry": body.sample(int(np.clip(len(body.surface.faces), *GEOMETRY_POINTS))),
         "design_vertices": {"position": body.surface.vertices},
         "design_faces": {"corners": body.surface.faces},
         "wall_vertices": {"position": wall.vertices},
