@@ -6,6 +6,7 @@ import sys
 
 COMMANDS = {
     "train": "convert a data set if need be, train a surrogate and score it",
+    "inspect": "list what is in CFD results, and write a data-set YAML for them",
     "prepare": "convert a data set into a store",
     "evaluate": "score a trained surrogate",
     "predict": "fields and forces for new geometries",

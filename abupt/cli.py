@@ -15,11 +15,12 @@ from hydra import compose, initialize_config_dir
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import HydraException, MissingConfigException
-from omegaconf import OmegaConf
+from omegaconf import OmegaConf, open_dict
 from omegaconf.errors import ConfigKeyError, MissingMandatoryValue, OmegaConfBaseException
 from yaml import YAMLError
 
 from abupt.config import as_yaml
+from abupt.own_dataset import describe
 from data_pipelines.errors import InputError, require
 
 PACKAGE = Path(__file__).resolve().parent
@@ -29,11 +30,12 @@ OmegaConf.register_new_resolver("times", operator.mul)
 
 
 def command[C](
-    name: str, schema: type[C], check: Callable[[C], None] = lambda _: None
+    name: str, schema: type[C], check: Callable[[C], None] = lambda _: None, positional: str | None = None
 ) -> Callable[[Callable[[C], None]], Callable[..., None]]:
     """Turn a function of checked settings into the command `name`, with its defaults in conf/.
 
     `rom.fit` reads conf/rom/fit.yaml. The function's docstring opens `--help`. `--check` also calls `check`.
+    The setting `positional` may be given without its name.
     """
 
     def decorate(function: Callable[[C], None]) -> Callable[..., None]:
@@ -41,7 +43,8 @@ def command[C](
             options = _parser(name, inspect.getdoc(function)).parse_intermixed_args(argv)
             _log_to_stderr()
             try:
-                config = configure(name, schema, options.overrides, options.config_dir)
+                overrides = [_named(text, positional) for text in options.overrides]
+                config = configure(name, schema, overrides, options.config_dir)
                 if options.check:
                     check(config)
                     print(as_yaml(config))
@@ -61,15 +64,19 @@ def configure[C](name: str, schema: type[C], overrides: Sequence[str] = (), conf
     """The settings of command `name` after `overrides`."""
     folder = _defaults(name).parent
     search = [f"hydra.searchpath=[{_quote(f'file://{config_dir.resolve()}')}]"] if config_dir else []
+    overrides = [part for text in overrides for part in _own_dataset(text)]
     if name == "train":
         overrides = _with_demo_recipe(overrides)
     try:
         with initialize_config_dir(str(folder), version_base="1.3"):
             composed = compose(_defaults(name).stem, [*search, *(_override(text, folder) for text in overrides)])
+        if "description" in (composed.get("dataset") or {}):
+            with open_dict(composed):
+                composed.dataset = describe(composed.dataset)
     except MissingConfigException as error:
         known = f" Choose from: {', '.join(error.options)}." if error.options else ""
         raise InputError(f"There is no {(error.missing_cfg_file or '').replace('/', '=')}.{known}") from None
-    except (HydraException, YAMLError) as error:
+    except (HydraException, OmegaConfBaseException, YAMLError) as error:
         raise InputError(f"{error} {error.__cause__ or ''}") from None
     return checked(schema, composed)
 
@@ -87,6 +94,17 @@ def checked[C](schema: type[C], *layers: Any) -> C:
         raise InputError(f"There is no setting {error.full_key}. {advice}") from None
     except OmegaConfBaseException as error:
         raise InputError(f"{error.full_key or 'A setting'} is wrong: {str(error).splitlines()[0]}.") from None
+
+
+def _named(text: str, positional: str | None) -> str:
+    return f"{positional}={_quote(text)}" if positional and ("=" not in text or Path(text).exists()) else text
+
+
+def _own_dataset(text: str) -> list[str]:
+    """`dataset=FILE.yaml` stands for the group's choice `folder`, described by that file."""
+    key, _, file = text.partition("=")
+    is_file = key == "dataset" and file.endswith((".yaml", ".yml"))
+    return ["dataset=folder", f"dataset.description={_quote(file)}"] if is_file else [text]
 
 
 def _with_demo_recipe(overrides: Sequence[str]) -> Sequence[str]:

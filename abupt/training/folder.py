@@ -17,11 +17,12 @@ from abupt.model_file import NAME
 from data_pipelines.errors import InputError, require
 from data_pipelines.files import atomic
 from data_pipelines.prepare import store_of
+from data_pipelines.spec import HANDLING
 
 # These say where and how fast a run goes, not what it computes, so they may change between resumes.
 INCIDENTAL = {"report", 
     "run_dir",
-    "dataset.store",
+    *(f"dataset.{name}" for name in HANDLING),
     "logger",
     *(f"wandb.{name}" for name in ("mode", "project", "entity")),
     *(f"trainer.{name}" for name in ("device", "compile", "workers", "save_minutes", "copy_store")),
