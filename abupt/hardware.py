@@ -16,3 +16,8 @@ def choose_device(name: str) -> torch.device:
 def choose_dtype(precision: str, device: torch.device) -> torch.dtype:
     """By default float16 on a GPU, where it runs as fast as bfloat16 and keeps three more bits."""
     return DTYPES.get(precision, torch.float16 if device.type == "cuda" else torch.float32)
+
+
+def choose_compile(setting: bool | None, device: torch.device) -> bool:
+    """By default on a GPU alone: on a CPU it needs a C++ compiler, and takes minutes to gain a little."""
+    return device.type == "cuda" if setting is None else setting

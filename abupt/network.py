@@ -40,7 +40,9 @@ class Network:
         return Flow(self, self.model.encode(inputs), freestream)
 
     def on_device[T](self, tensors: T) -> T:
-        return tree_map(lambda tensor: tensor.to(self.device), tensors)
+        if self.device.type == "cpu":
+            return tensors
+        return tree_map(lambda tensor: tensor.pin_memory().to(self.device, non_blocking=True), tensors)
 
 
 @dataclass
@@ -54,11 +56,12 @@ class Flow:
     @torch.inference_mode()
     def fields(self, branch: str, points: Table) -> Table:
         """`points` has the columns of a case's table of that branch, less the fields."""
-        network, setup, chunk = self.network, self.network.setup, CHUNK[self.network.device.type]
-        outputs = np.empty((len(points["position"]), setup.scaling.components), np.float32)
-        for start in range(0, len(outputs), chunk):
+        network, scaling = self.network, self.network.setup.scaling
+        count, chunk = len(points["position"]), CHUNK[network.device.type]
+        outputs = torch.empty(count, scaling.components, device=network.device)
+        for start in range(0, count, chunk):  # nothing here waits for a GPU, so the next chunk is readied meanwhile
             piece = {name: column[start : start + chunk] for name, column in points.items()}
-            queries = network.on_device(to_points(setup.scaling, [piece]))
-            decoded = network.model.decode(self.encoding, queries, setup.branches.index(branch))
-            outputs[start : start + chunk] = decoded[0, 0].cpu().numpy()
-        return setup.scaling.restore(branch, outputs, self.freestream)
+            queries = network.on_device(to_points(scaling, [piece]))
+            decoded = network.model.decode(self.encoding, queries, network.setup.branches.index(branch))
+            outputs[start : start + chunk] = decoded[0, 0]
+        return scaling.restore(branch, outputs.cpu().numpy(), self.freestream)

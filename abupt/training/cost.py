@@ -19,7 +19,7 @@ def step_flops(model: ModelConfig, points: PointsConfig, anchors: str) -> int:
     tokens = 2 * (points.anchors + queries) * query_flops(model, points)
     keys_and_values = 2 * len(model.blocks) * points.anchors * 4 * model.dim**2
     unread = 2 * points.anchors * (4 * points.anchors * model.dim + 20 * model.dim**2) * bool(queries)
-    pooling = (2 * points.neighbours + 6) * model.dim**2
+    pooling = (4 * points.neighbours // 3 + 6) * model.dim**2  # the offsets need no gradient
     geometry = points.supernodes * (pooling + 4 * points.supernodes * model.dim + 24 * model.dim**2)
     return 3 * (tokens + keys_and_values - unread + geometry * ("g" in model.blocks))
 

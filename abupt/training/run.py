@@ -8,7 +8,7 @@ import torch
 
 from abupt import ranks
 from abupt.config import TrainConfig
-from abupt.hardware import choose_device, choose_dtype
+from abupt.hardware import choose_compile, choose_device, choose_dtype
 from abupt.loading import read_checkpoint
 from abupt.setup import Setup
 from abupt.training.cost import cpu_hours
@@ -71,7 +71,7 @@ def _open(config: TrainConfig, store: Store, splits: Splits) -> tuple[Setup, int
 def _fit(config: TrainConfig, setup: Setup, store: Store, device: torch.device, done: int, tracker: Tracker) -> None:
     folder, settings = RunFolder(config.run_dir), config.trainer
     dtype, workers = choose_dtype(settings.precision, device), count_workers(settings, device)
-    compile = device.type == "cuda" if settings.compile is None else settings.compile
+    compile = choose_compile(settings.compile, device)
     torch.manual_seed(config.seed)
     module = Training(setup, config.optimizer, settings.max_steps, dtype, compile)
     log.info(

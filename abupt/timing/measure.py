@@ -1,0 +1,108 @@
+"""Time the real loader, training step and decoder."""
+
+import resource
+import statistics
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
+from typing import Any
+
+import torch
+from lightning.pytorch import Callback, Trainer
+from torch.nn.attention import SDPBackend, sdpa_kernel
+
+from abupt.batch import Batch
+from abupt.config import TrainConfig
+from abupt.hardware import choose_compile, choose_device, choose_dtype
+from abupt.network import Network
+from abupt.sampling import rows
+from abupt.setup import Setup
+from abupt.timing.cases import NAME
+from abupt.training.cost import step_flops
+from abupt.training.data import Batches, Resumed, loader
+from abupt.training.module import Training
+from abupt.training.trainer import count_workers, make_trainer
+from data_pipelines.store import Store
+
+WARM_UP = 3  # steps that are not timed: they compile, and fill the loader
+
+
+class Stopwatch(Callback):
+    """Times the steps after the warm-up as a whole, since waiting for a GPU after each would slow them."""
+
+    def __init__(self, batches: Iterable[Batch], device: torch.device) -> None:
+        self.batches, self.device = batches, device
+        self.start = self.end = self.waiting = 0.0
+
+    def __iter__(self) -> Iterator[Batch]:
+        asked = time.perf_counter()
+        for batch in self.batches:
+            self.waiting += time.perf_counter() - asked
+            yield batch
+            asked = time.perf_counter()
+
+    def on_train_batch_end(self, trainer: Trainer, *_: Any) -> None:
+        if trainer.global_step == WARM_UP:
+            self.start, self.waiting = now(self.device), 0.0
+        elif trainer.global_step == trainer.max_steps:
+            self.end = now(self.device)
+
+
+def measure(config: TrainConfig, store: Store, plain: bool, decoded: int) -> dict[str, float]:
+    """`plain` on a CPU also gives up fused attention, whose scores would not fit in a GPU at full size."""
+    settings, device = config.trainer, choose_device(config.trainer.device)
+    dtype, setup = choose_dtype(settings.precision, device), _setup(config, store)
+    module = Training(setup, config.optimizer, settings.max_steps, dtype, choose_compile(settings.compile, device))
+    batches = Batches(store, [NAME], setup, settings.batch_size, seed=0)
+    indices = Resumed(range(settings.max_steps * settings.accumulate))
+    watch = Stopwatch(loader(batches, indices, count_workers(settings, device), device), device)
+    with sdpa_kernel(SDPBackend.MATH) if plain and device.type == "cpu" else nullcontext():
+        make_trainer(settings, device, dtype, [watch]).fit(module, watch)
+        network, tables = (
+            Network(setup, module.average.to(device), device),
+            store.tables(NAME, ["geometry", *setup.branches]),
+        )
+        points = rows(tables["volume"], 0, decoded)
+
+        def encode() -> Any:
+            return network.encode(tables, {"alpha": 2.0}, store.facts(NAME).freestream)
+
+        encoding, flow = median_seconds(encode, device), encode()
+        decoding = median_seconds(lambda: flow.fields("volume", points), device)
+    step = (watch.end - watch.start) / (settings.max_steps - WARM_UP)
+    flops = step_flops(config.model, config.points, config.anchors) * settings.batch_size * settings.accumulate
+    host_peak = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return {
+        "step_ms": 1000 * step,
+        "tflop_per_s": flops / step / 1e12,
+        "peak_gb": (torch.cuda.max_memory_allocated() if device.type == "cuda" else host_peak) / 1e9,
+        "data_wait_share": watch.waiting / (watch.end - watch.start),
+        "encode_ms": 1000 * encoding,
+        "points_per_s": decoded / decoding,
+    }
+
+
+def sample_ms(config: TrainConfig, store: Store) -> float:
+    """What one core needs to read and ready a training sample."""
+    batches, numbers = Batches(store, [NAME], _setup(config, store), batch_size=1, seed=0), iter(range(100))
+    return 1000 * median_seconds(lambda: batches[next(numbers)], torch.device("cpu"), repeats=15)
+
+
+def median_seconds(work: Callable[[], object], device: torch.device, repeats: int = 3) -> float:
+    work()
+    seconds = []
+    for _ in range(repeats):
+        start = now(device)
+        work()
+        seconds.append(now(device) - start)
+    return statistics.median(seconds)
+
+
+def now(device: torch.device) -> float:
+    if device.type == "cuda":
+        torch.cuda.synchronize()
+    return time.perf_counter()
+
+
+def _setup(config: TrainConfig, store: Store) -> Setup:
+    return Setup.of(config, store, {"train": [NAME]})
