@@ -6,6 +6,6 @@ rom.predict(angle=57.0)
 
 lazy from abupt.rom.building import build
 lazy from abupt.rom.model import Rom
-lazy from abupt.rom.storage import load
+lazy from abupt.rom.storage import load, save
 
-__all__ = ["Rom", "build", "load"]
+__all__ = ["Rom", "build", "load", "save"]

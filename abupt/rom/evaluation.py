@@ -4,10 +4,12 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from abupt.page import Page
 from abupt.rom import figures, storage
@@ -37,11 +39,11 @@ def evaluate(config: Evaluate) -> Path:
         f"{table} is not an earlier evaluation, and would be overwritten. Set output to another folder.",
     )
     field = config.field or (None if rom.field.name == UNNAMED else rom.field.name)
-    mesh = folder / storage.MESH if rom.mesh else None
-    training = Source(config.training or storage.training_cases(config.model), mesh, field, rom.space.names)
+    source = Source(config.cases, folder / storage.MESH if rom.mesh else None, field, rom.space.names)
+    training = config.training or storage.training_cases(config.model)
     with (
-        open_snapshots(Source(config.cases, mesh, field, rom.space.names)) as cases,
-        _baseline(rom, training, optional=config.training is None) as (baseline, baseline_name),
+        open_snapshots(source) as cases,
+        _baseline(rom, replace(source, cases=training) if training else None) as (baseline, baseline_name),
     ):
         require(
             cases.field.shape == rom.field.shape,
@@ -55,7 +57,7 @@ def evaluate(config: Evaluate) -> Path:
         for case in {"worst": [int(worst)], "all": range(len(cases)), "none": []}[config.error_fields]:
             _write_error_field(output / "error_fields", rom, cases, case)
 
-    distances = np.linalg.norm(rom.space.unit(cases.values)[:, None] - rom.regressor.x, axis=-1).min(1)
+    distances = cdist(rom.space.unit(cases.values), rom.regressor.x).min(1)
     columns: dict[str, Any] = {"file": cases.names, **conditions, "trained_on": distances < 1e-9}
     if rom.validation:
         columns["estimated_rms"] = rom.error(conditions, extrapolate=True) / (config.free_stream or 1)
@@ -71,9 +73,9 @@ def evaluate(config: Evaluate) -> Path:
 
 
 @contextmanager
-def _baseline(rom: Rom, training: Source, optional: bool) -> Iterator[tuple[Baseline, str]]:
-    if optional and not training.cases.is_file():
-        log.warning(f"{training.cases} has moved. To interpolate whole snapshots, give its place with training=...")
+def _baseline(rom: Rom, training: Source | None) -> Iterator[tuple[Baseline, str]]:
+    if training is None:
+        log.warning("The model's own snapshots were not found. To interpolate them, name their CSV with training=...")
         linear = Regressor("linear", rom.space, rom.regressor.x, rom.pod.coefficients, {})
         yield lambda values: rom.reconstruct(linear(rom.space.unit(values[None])))[0], f"{LINEAR} of the kept modes"
         return

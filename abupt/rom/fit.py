@@ -20,7 +20,7 @@ def main(config: Fit) -> None:
     """
     with open_snapshots(config) as snapshots, storage.draft_modes(config.output) as modes, serial_blas():
         rom = building.fit(snapshots, config, functools.partial(storage.write_modes, modes))
-    storage.save(config.output, rom, config.cases)
+    storage.complete(config.output, rom, config.cases)
     for sentence in reports.summary(rom):
         log.info(sentence)
     log.info(f"Wrote the model and {reports.fit_page(config.output, rom, config.energy_of)}")

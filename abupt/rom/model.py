@@ -103,8 +103,9 @@ class Rom:
         held = self.validation
         if held is None:
             raise InputError("This model was not cross-validated, so it has no error estimate. Fit it with folds=10.")
-        errors = held.errors[self.regressor.name]
-        return uncertainty.expected_errors(self.space, self.regressor.x, held.cases, held.gaps, errors, queries)
+        known = self.space, self.regressor.x, held.cases, held.gaps, held.errors[self.regressor.name]
+        batches = np.array_split(queries, len(queries) // 4096 + 1)  # each makes a matrix of queries by snapshots
+        return np.concat([uncertainty.expected_errors(*known, batch) for batch in batches])
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,14 @@ def write_modes(path: Path, blocks: Iterator[np.ndarray], shape: tuple[int, int]
     return map_array(path)
 
 
-def save(folder: Path, rom: Rom, cases: Path) -> None:
+def save(rom: Rom, folder: str | os.PathLike) -> None:
+    """Write a model that `build` returned, for `load` and the commands."""
+    with draft_modes(Path(folder)) as draft:
+        np.save(draft, rom.modes)
+    complete(Path(folder), rom, None)
+
+
+def complete(folder: Path, rom: Rom, cases: Path | None) -> None:
     """Complete the model whose modes are in `folder`. `cases` is remembered for the linear baseline."""
     if rom.mesh:
         write_grid(folder / MESH, with_arrays(rom.mesh(), "points", {}))
@@ -62,7 +69,7 @@ def save(folder: Path, rom: Rom, cases: Path) -> None:
         "field": asdict(rom.field),
         "parameters": rom.space.names,
         "regressor": rom.regressor.name,
-        "cases": os.path.relpath(cases.resolve(), folder.resolve()),
+        "cases": cases and os.path.relpath(cases.resolve(), folder.resolve()),
     }
     arrays = {"counts": rom.counts, "conditions": rom.regressor.x}
     arrays |= _prefixed("space", {"low": rom.space.low, "high": rom.space.high, "periods": rom.space.periods})
@@ -90,9 +97,10 @@ def load(path: str | os.PathLike) -> Rom:
     return Rom(field, pod, counts, np.asarray(modes), regressor, validation, mesh)
 
 
-def training_cases(path: Path) -> Path:
-    """Where the model's table of snapshots was, seen from its folder."""
-    return (folder_of(path).resolve() / read_model(path, KIND)[0]["cases"]).resolve()
+def training_cases(path: Path) -> Path | None:
+    """The model's table of snapshots, if it is still where it was, seen from the model's folder."""
+    relative = read_model(path, KIND)[0]["cases"]
+    return folder_of(path) / relative if relative and (folder_of(path) / relative).is_file() else None
 
 
 def folder_of(path: Path) -> Path:

@@ -16,12 +16,17 @@ from pathlib import Path
 import numpy as np
 import torch
 from ezyrb import ANN, GPR, POD, RBF, Database, ReducedOrderModel
-from ezyrb.plugin import DatabaseScaler
-from sklearn.preprocessing import StandardScaler
+from sklearn.gaussian_process.kernels import ConstantKernel, Matern
 
 import abupt.rom
 
 FOLDS = 10
+PEERS = {
+    "RBF": RBF,
+    "GPR": GPR,  # as it comes; on the aerofoil its error is some sixty times RBF's, hence the next
+    "GPR, Matérn": lambda: GPR(ConstantKernel() * Matern(0.05, (1e-2, 10), nu=1.5), False, optimization_restart=0),
+    "ANN": lambda: ANN([64, 64], torch.nn.Tanh(), 2000, lr=0.01),
+}
 
 
 def data_sets(data):
@@ -39,20 +44,25 @@ def ours(x, fields, **settings):
     return lambda queries: rom.predict(x=queries, extrapolate=True)
 
 
-def their_model(x, fields, regressor, rank=-1):
+def their_model(x, fields, regressor):
     torch.manual_seed(0)
     np.random.seed(0)
-    plugins = [DatabaseScaler(StandardScaler(), "reduced", "snapshots")] if regressor == "ANN" else []
-    approximation = ANN([32, 32], torch.nn.Tanh(), 2000, lr=0.01) if plugins else {"RBF": RBF, "GPR": GPR}[regressor]()
-    database = Database(x[:, None], fields.reshape(len(x), -1))
-    return ReducedOrderModel(database, POD(rank=rank), approximation, plugins=plugins)
+    return ReducedOrderModel(Database(x[:, None], fields.reshape(len(x), -1)), POD(), PEERS[regressor]())
 
 
-def theirs(x, fields, regressor, rank=-1):
-    model = their_model(x, fields, regressor, rank)
+def theirs(x, fields, regressor):
+    model = their_model(x, fields, regressor)
     with contextlib.redirect_stdout(io.StringIO()):
         model.fit()
     return lambda queries: model.predict(queries[:, None])
+
+
+def theirs_scaled(x, fields, **options):
+    """With the mean removed and coefficients of order one, without which the network learns nothing."""
+    mean = fields.mean(0)
+    scale = np.linalg.norm(fields - mean) / len(x) ** 0.5
+    predict = theirs(x, (fields - mean) / scale, **options)
+    return lambda queries: predict(queries) * scale + mean.ravel()
 
 
 def cross_validated(fit, x, fields):
@@ -68,9 +78,9 @@ def cross_validated(fit, x, fields):
 
 def compare_errors(x, fields):
     print(f"  default: {cross_validated(ours, x, fields):.5f}")
-    for regressor, rank in [("RBF", -1), ("RBF", 20), ("GPR", -1), ("GPR", 20), ("ANN", 20)]:
-        error = cross_validated(partial(theirs, regressor=regressor, rank=rank), x, fields)
-        print(f"  EZyRB {regressor}, rank {rank}: {error:.5f}", flush=True)
+    for regressor, fit in {"RBF": theirs, "GPR, Matérn": theirs_scaled, "ANN": theirs_scaled}.items():
+        error = cross_validated(partial(fit, regressor=regressor), x, fields)
+        print(f"  EZyRB {regressor}: {error:.5f}", flush=True)
 
 
 def seconds(call):

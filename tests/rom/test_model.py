@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy.interpolate import LinearNDInterpolator
 
-from abupt.rom import build, load
+from abupt.rom import build, load, save
+from abupt.rom.settings import REGRESSORS
 from abupt.rom.validation import BASELINE
 from data_pipelines.errors import InputError
 
@@ -92,6 +93,15 @@ def test_the_estimate_tracks_the_error_and_points_to_the_gap():
     np.testing.assert_allclose(rom.error(x=queries), errors, rtol=0.15)
     assert rom.error(x=20) < 1e-4
     assert rom.suggest() == pytest.approx({"x": 70})
+
+
+@pytest.mark.parametrize("regressor", [name for name in REGRESSORS if name != "network"])
+def test_a_saved_model_predicts_as_it_did(wind, tmp_path, regressor):
+    angles = range(0, 91, 10)
+    rom = build([wind.at(angle) for angle in angles], {"angle": angles}, regressors=[regressor], folds=2)
+    save(rom, tmp_path)
+    np.testing.assert_allclose(load(tmp_path).predict(angle=57), rom.predict(angle=57), atol=1e-6)
+    assert load(tmp_path).error(angle=57) == pytest.approx(rom.error(angle=57))
 
 
 def test_three_snapshots_are_enough_and_two_are_not(wind):
