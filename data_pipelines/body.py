@@ -7,6 +7,7 @@ import numpy as np
 
 from data_pipelines.case import Table
 from data_pipelines.errors import require
+from data_pipelines.rays import crossings
 from data_pipelines.repair import repair
 from data_pipelines.triangles import Triangles, bounding_box, length, unit
 
@@ -82,7 +83,10 @@ class Body(Wall):
         time, position, normal = (np.concatenate(column) for column in hits)
         order = np.argsort(time, kind="stable")
         order = order[self.wetted(position[order], normal[order])]
-        require(len(order) > len(time) / 20, "Air hardly reaches the geometry: it lies below the ground. Check its position.")
+        require(
+            len(order) > len(time) / 20,
+            "Air hardly reaches the geometry: it lies below the ground. Check its position.",
+        )
         if len(order) < count:  # some of the surface is dry
             return self.sample(count, 1.1 * len(time) * count / len(order) + rays)
         order = order[:count]
@@ -94,21 +98,23 @@ class Body(Wall):
         Rays meet a face in proportion to a component of its normal. Keeping that same share of the hits squares it,
         and the three squares add up to one on every face.
         """
-        (low, high), direction = bounding_box(self.surface.vertices), np.eye(3)[axis]
+        (low, high), axes = bounding_box(self.surface.vertices), (np.arange(3) + axis + 1) % 3
         side = (high - low).max()
         time = np.arange(1, density * side**2)
-        lattice = np.roll(time[:, None] * LATTICE % 1, axis + 1, axis=1)
-        chance, origin = lattice[:, axis].copy(), low + side * lattice
-        origin[:, axis] = low[axis] - 0.01 * side
-        ray, hits = np.flatnonzero((origin <= high).all(axis=1)), []
-        while len(ray) or not hits:
-            face, travel = self.first_hit(origin[ray], direction)
-            ray, face, travel = ray[face >= 0], face[face >= 0], travel[face >= 0]
-            origin[ray, axis] += travel + 1e-6 * side  # beyond the face: libigl gives the distance in float32
-            kept = chance[ray] < np.abs(self.surface.normals[face, axis])
-            hits.append((time[ray[kept]], origin[ray[kept]], self.surface.normals[face[kept]]))
-        time, position, normal = (np.concatenate(column) for column in zip(*hits, strict=True))
-        return time, position, normal
+        for step, across in zip(LATTICE, axes[:2], strict=False):
+            time = time[side * _fraction(time * step) < high[across] - low[across]]
+        origins = low[axes[:2], None] + side * _fraction(LATTICE[:2, None] * time)
+        found = crossings(self.surface.vertices.T[axes], self.surface.faces, origins)
+        none = np.zeros((3, 0), np.int64)
+        ray, face, depth = (np.concatenate(column) for column in zip(none, *found, strict=True))
+        kept = np.flatnonzero(_fraction(time[ray] * LATTICE[2]) < np.abs(self.surface.normals[face, axis]))
+        kept = kept[np.argsort(depth[kept])]  # so that the order owes nothing to that of the faces
+        position = np.vstack([origins.take(ray[kept], axis=1), depth[kept]])[np.argsort(axes)].T
+        return time[ray[kept]], position, self.surface.normals.take(face[kept], axis=0)
 
     def above_ground(self, points: np.ndarray) -> np.ndarray:
         return points[:, 2] >= (-np.inf if self.ground is None else self.ground)
+
+
+def _fraction(values: np.ndarray) -> np.ndarray:
+    return values - np.floor(values)  # several times quicker than % 1

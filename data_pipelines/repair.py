@@ -5,7 +5,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from data_pipelines.triangles import Triangles, bounding_box, length, shared_edges, unit
+from data_pipelines.triangles import Triangles, bounding_box, length, shared_edges, sum_by, unit
 
 RAYS_PER_PATCH = 64
 
@@ -18,6 +18,7 @@ def repair(raw: Triangles) -> tuple[Triangles, np.ndarray]:
     faces, patch, is_open = _wind_alike(faces)
     surface = Triangles(vertices, faces)
     outwardness = np.bincount(patch, np.vecdot(surface.centres - vertices.mean(axis=0), surface.area_vectors))
+    is_open &= ~_is_hull(surface, patch)
     if is_open.any():  # an open patch encloses no volume whose sign could tell
         outwardness[is_open] = _open_air_in_front(surface, patch, np.flatnonzero(is_open))
     return Triangles(vertices, _turn(faces, outwardness[patch] < 0)), patch
@@ -47,6 +48,12 @@ def _wind_alike(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     patch = np.unique_inverse(np.minimum(front, back)).inverse_indices
     is_open = 2 * np.bincount(patch[one // 3], minlength=patch.max(initial=-1) + 1) < 3 * np.bincount(patch)
     return _turn(faces, front > back), patch, is_open
+
+
+def _is_hull(surface: Triangles, patch: np.ndarray) -> np.ndarray:
+    """Which patch, if any, is most of the body and all but closed, as a car is that is cut off at its tyres."""
+    area = np.bincount(patch, surface.areas)
+    return (area > area.sum() / 2) & (length(sum_by(patch, surface.area_vectors)) < 0.01 * area)
 
 
 def _open_air_in_front(surface: Triangles, patch: np.ndarray, patches: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Triangulated surfaces, and the cells of polygonal ones."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,8 +16,12 @@ class Triangles:
 
     @cached_property
     def area_vectors(self) -> np.ndarray:
-        a, b, c = self.vertices.take(self.faces.T, axis=0)
-        return np.cross(b - a, c - a) / 2
+        vectors = np.empty(self.faces.shape)
+        for rows, (a, b, c) in self._corners():
+            one, other = (b - a).T, (c - a).T
+            for axis in range(3):  # twice as quick as np.cross
+                vectors[rows, axis] = (one[axis - 2] * other[axis - 1] - one[axis - 1] * other[axis - 2]) / 2
+        return vectors
 
     @cached_property
     def areas(self) -> np.ndarray:
@@ -28,7 +33,16 @@ class Triangles:
 
     @cached_property
     def centres(self) -> np.ndarray:
-        return self.vertices.take(self.faces.T, axis=0).mean(axis=0)
+        centres = np.empty(self.faces.shape)
+        for rows, (a, b, c) in self._corners():
+            centres[rows] = (a + b + c) / 3
+        return centres
+
+    def _corners(self) -> Iterator[tuple[slice, np.ndarray]]:
+        """A few thousand faces at a time, so that intermediate results stay small and in the processor's cache."""
+        for start in range(0, len(self.faces), 8192):
+            rows = slice(start, start + 8192)
+            yield rows, self.vertices.take(self.faces[rows].T, axis=0)
 
 
 def merge(parts: list[Triangles]) -> Triangles:
@@ -40,7 +54,7 @@ def merge(parts: list[Triangles]) -> Triangles:
 
 
 def length(vectors: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.vecdot(vectors, vectors))
+    return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
