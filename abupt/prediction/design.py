@@ -6,7 +6,7 @@ import numpy as np
 import pyvista as pv
 
 from abupt.prediction.facets import check_facets
-from abupt.prediction.placement import check_placement, is_half
+from abupt.prediction.placement import check_placement
 from abupt.prediction.quadrature import merge, split_faces
 from abupt.setup import Setup
 from data_pipelines.body import Body
@@ -14,6 +14,7 @@ from data_pipelines.case import Table
 from data_pipelines.errors import require
 from data_pipelines.frame import Frame
 from data_pipelines.meshes import triangles_of
+from data_pipelines.symmetry import is_half, mirror_surface
 from data_pipelines.triangles import Triangles, bounding_box, length, sum_by
 
 OPEN = 0.005  # of the area: a larger hole is flagged
@@ -26,7 +27,8 @@ class Design:
         box = bounding_box(raw.vertices[raw.faces.ravel()])  # without stray points that belong to no face
         self.warnings = check_placement(box, frame, np.array(setup.envelope.bodies), half)
         placed = Triangles(frame.points_in(raw.vertices), raw.faces)
-        self.body = Body(_whole(placed) if half and is_half(frame.points_in(box)) else placed, setup.envelope.ground)
+        whole = mirror_surface(placed)[0] if half and is_half(frame.points_in(box)) else placed
+        self.body = Body(whole, setup.envelope.ground)
         if complaint := check_facets(self.body.surface, setup.envelope.faceting):
             require(allow_coarse, f"{complaint}, or set allow_coarse=true if the facets are the true shape.")
             self.warnings.append("its facets are coarse")
@@ -61,11 +63,3 @@ class Design:
         triangles = triangles_of(cut)
         face = self.body.nearest(self.frame.points_in(triangles.centres))[0]
         return np.asarray(cut.cell_data["cell"]), face, triangles.areas + 1e-30
-
-
-def _whole(half: Triangles) -> Triangles:
-    """Both sides, joined exactly, and without a lid on the plane of symmetry."""
-    on_plane = np.abs(half.vertices[:, 1]) < 1e-4 * np.ptp(half.vertices[:, 1])
-    vertices = np.where(on_plane[:, None], half.vertices * [1, 0, 1], half.vertices)
-    faces = half.faces[~on_plane[half.faces].all(axis=1)]
-    return Triangles(np.vstack([vertices, vertices * [1, -1, 1]]), np.vstack([faces, faces + len(vertices)]))

@@ -8,6 +8,7 @@ import numpy as np
 
 from data_pipelines.errors import InputError
 from data_pipelines.frame import METRES, Frame
+from data_pipelines.symmetry import is_half
 from data_pipelines.triangles import bounding_box
 
 AXES = ("+x", "+z", "+y", "-x", "-z", "-y")
@@ -27,11 +28,6 @@ def check_placement(box: np.ndarray, frame: Frame, bodies: np.ndarray, half: boo
         f"It spans {_spans(placed)} m, but the training bodies span about {_spans(bodies.mean(axis=0))} m, "
         f"with x downstream and z up. {advice}"
     )
-
-
-def is_half(box: np.ndarray) -> bool:
-    """Whether a box, in our frame, lies on one side of the plane y = 0 and touches it."""
-    return bool(np.abs(box[:, 1]).min() < 1e-4 * np.ptp(box[:, 1]))
 
 
 def _place(box: np.ndarray, frame: Frame, half: bool) -> np.ndarray:

@@ -24,17 +24,19 @@ class LionMuon(torch.optim.Optimizer):
     _step_supports_amp_scaling = True  # torch's GradScaler then hands over `grad_scale` and does not synchronise
 
     def __init__(self, model: nn.Module, config: OptimizerConfig) -> None:
+        # Matrices are grouped by shape: Muon takes them as a batch, and a CPU's allocator reuses blocks of that size.
         groups: dict[tuple, list[Tensor]] = defaultdict(list)
         for name, parameter in model.named_parameters():
             is_weight = name.endswith("weight")
-            by_muon = config.muon_lr is not None and is_weight and ".matrices." in name
-            groups[is_weight, tuple(parameter.shape[1:]) if by_muon else None].append(parameter)
+            groups[is_weight, tuple(parameter.shape[1:]) if is_weight and ".matrices." in name else None].append(
+                parameter
+            )
         settings = [
             {
                 "params": parameters,
-                "lr": config.muon_lr if shape else config.lr,
+                "lr": config.muon_lr if shape and config.muon_lr else config.lr,
                 "weight_decay": config.weight_decay * is_weight,
-                "matrix_shape": shape,
+                "matrix_shape": shape if config.muon_lr else None,
             }
             for (is_weight, shape), parameters in groups.items()
         ]
