@@ -68,7 +68,8 @@ def main(config: BenchmarkConfig) -> None:
     work: Workload = getattr(config, device.type)
     sizes = {f"{count} anchors": _with_anchors(count) for count in config.anchors or work.anchors}
     sizes |= {} if config.anchors else work.sizes
-    paths = {"default": (work.steps, [])} | ({"plain": (work.plain_steps, PLAIN)} if config.plain else {})
+    paths: dict[str, tuple[int, list[str]]] = {"default": (work.steps, [])}
+    paths |= {"plain": (work.plain_steps, PLAIN)} if config.plain else {}
     machine = torch.cuda.get_device_name() if device.type == "cuda" else f"{torch.get_num_threads()} CPU threads"
     figures: dict[str, Any] = {"machine": f"{machine}, torch {torch.__version__}, Python {platform.python_version()}"}
     print(f"{figures['machine']}\n\n{'':<24}" + "".join(f"{title:>12}" for title, _ in COLUMNS.values()))

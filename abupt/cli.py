@@ -26,6 +26,7 @@ from data_pipelines.errors import InputError, require
 PACKAGE = Path(__file__).resolve().parent
 CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parent / "conf"  # a wheel, or a checkout
 OmegaConf.register_new_resolver("package", lambda: str(PACKAGE))
+OmegaConf.register_new_resolver("first", lambda count, letters: letters[:count])
 OmegaConf.register_new_resolver("times", operator.mul)
 
 

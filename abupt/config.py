@@ -40,10 +40,15 @@ class ModelConfig:
     condition_dim: int
     lowest_frequency: float
     wall_inputs: bool
+    shared_weights: bool
+    slices: int
 
     def __post_init__(self) -> None:
-        check_positive("model.", self, "dim", "heads", "condition_dim", "lowest_frequency")
-        require(re.fullmatch("[gsc]+", self.blocks), f"model.blocks={self.blocks} needs g, s or c for each block.")
+        check_positive("model.", self, "dim", "heads", "condition_dim", "lowest_frequency", "slices")
+        require(
+            re.fullmatch("[gsca]+|t+", self.blocks),
+            f"model.blocks={self.blocks} needs g, s, c or a for each block, or t for all of them.",
+        )
         require(
             self.dim % (2 * self.heads) == 0 and self.dim >= 8 * self.heads,
             f"model.dim={self.dim} does not give model.heads={self.heads} an even width of 8 or more. Change either.",
@@ -64,7 +69,9 @@ class PointsConfig:
     oversampling: int
 
     def __post_init__(self) -> None:
-        check_positive("points.", self, "anchors", "queries", "supernodes", "neighbours", "radius", "extent", "oversampling")
+        check_positive(
+            "points.", self, "anchors", "queries", "supernodes", "neighbours", "radius", "extent", "oversampling"
+        )
         check_choice("points.volume_anchors", self.volume_anchors, ("near_wall", "grid"))
         check_choice("points.box", self.box, ("body", "domain"))
         require(self.geometry >= self.supernodes, "points.geometry is below points.supernodes. Raise it.")
@@ -94,6 +101,7 @@ class OptimizerConfig:
 @dataclass
 class TrainerConfig:
     max_steps: int
+    cases: int | None
     batch_size: int
     accumulate: int
     validations: int
@@ -107,6 +115,7 @@ class TrainerConfig:
     def __post_init__(self) -> None:
         check_positive("trainer.", self, "max_steps", "batch_size", "accumulate", "validations", "save_minutes")
         check_hardware("trainer.", self)
+        require(self.cases is None or self.cases > 0, "trainer.cases is not above zero. Raise it, or set it to null.")
         require((self.workers or 0) >= 0, "trainer.workers is negative. Set it to 0 or more.")
 
 
@@ -123,6 +132,7 @@ class WandbConfig:
 @dataclass
 class TrainConfig:
     dataset: DatasetSpec
+    size: dict[str, int]
     model: ModelConfig
     anchors: str
     points: PointsConfig
@@ -135,6 +145,8 @@ class TrainConfig:
     wandb: WandbConfig
 
     def __post_init__(self) -> None:
+        require(len(self.size) == 3, "size holds dim, heads and depth, and nothing else.")
+        require(0 < self.size["depth"] <= 12, "size.depth runs from 1 to 12. For more blocks, set model.blocks.")
         check_choice("anchors", self.anchors, ("cad", "mesh"))
         check_choice("logger", self.logger, ("csv", "wandb"))
         require(0 <= self.seed < 2**32, f"seed={self.seed} is out of range. Use 0 or a positive whole number.")

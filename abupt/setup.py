@@ -1,5 +1,6 @@
 """Everything about a model but its weights."""
 
+import hashlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -29,6 +30,8 @@ class Setup:
 
     @classmethod
     def of(cls, config: TrainConfig, store: Store, splits: Splits) -> Self:
+        shuffled = sorted(splits["train"], key=lambda name: hashlib.sha256(name.encode()).digest())
+        splits = splits | {"train": sorted(shuffled[: config.trainer.cases])}  # a smaller set is part of a larger one
         cases = [store.facts(name) for name in splits["train"]]
         return cls(
             config.model,

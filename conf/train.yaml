@@ -8,6 +8,7 @@ run_dir: runs/${dataset.name}
 seed: 0
 report: true  # write evaluation/report.html when training ends
 
+size: {dim: 192, heads: 3, depth: 12}  # of whichever model is chosen; abupt_large doubles the width
 anchors: cad  # cad: drawn from the geometry alone. mesh: from the CFD meshes, with the loss on the anchors
 points:
   anchors: 8192  # for each branch
@@ -32,6 +33,7 @@ optimizer:
 
 trainer:
   max_steps: 200000
+  cases: null  # train on only so many cases of the training split
   batch_size: 1  # of each rank
   accumulate: 1  # batches in a step
   validations: 40  # in the whole run

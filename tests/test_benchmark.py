@@ -7,7 +7,7 @@ from abupt import benchmark
 
 @pytest.mark.slow
 def test_the_benchmark_times_both_paths(tmp_path):
-    small = ["anchors=[32]", 'recipe=["model=abupt_small"]', "cpu.steps=2", "cpu.plain_steps=2", "cpu.decoded=100"]
+    small = ["anchors=[32]", 'recipe=["size.depth=2"]', "cpu.steps=2", "cpu.plain_steps=2", "cpu.decoded=100"]
     benchmark.main([*small, "device=cpu", f"output={tmp_path / 'figures.json'}"])
     figures = json.loads((tmp_path / "figures.json").read_text())
     for path in ("default", "plain"):

@@ -39,7 +39,7 @@ def geometry_against_mesh(scores: Sequence[Score]) -> Figure:
 
 
 def training_curves(path: Path) -> Figure:
-    history = np.atleast_1d(np.genfromtxt(path, delimiter=",", names=True, usecols=("step", "loss", "validation_loss")))
+    history = np.atleast_1d(np.genfromtxt(path, delimiter=",", names=True))
     figure = Figure(figsize=(9, 3.4), layout="constrained")
     axes = figure.subplots(subplot_kw={"xlabel": "step", "ylabel": "loss", "yscale": "log"})
     runs = np.array_split(history, min(200, len(history)))

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import CenteredNorm, Normalize
 from matplotlib.figure import Figure
+from matplotlib.tri import Triangulation
 
 from abupt.evaluation.views import WING_STATIONS, CaseView
 
@@ -30,7 +31,7 @@ def speed_slices(views: Views) -> Figure | None:
 
     def draw(axes: Axes, row: int, values: np.ndarray, **colours: Any) -> Any:
         points, _, window = slices[row]
-        image = axes.tripcolor(*points.T, values, shading="gouraud", **colours)
+        image = axes.tripcolor(Triangulation(*points.T), values, **colours | {"shading": "gouraud"})
         _cover(axes, outlines[row])
         axes.set(xlim=window[:, 0], ylim=window[:, 1], aspect=1)
         return image

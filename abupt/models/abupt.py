@@ -10,6 +10,7 @@ from torch.utils._pytree import tree_map
 
 from abupt.batch import Geometry, Inputs, Points
 from abupt.models.layers import Affine, Block, Dense, FoldedBlock, Memory, Rotation, normalize, sine_cosine
+from abupt.models.transolver import Slices
 
 CONDITION_CHANNELS = 8  # for each condition
 WALL_CHANNELS = 3 + 1 + 12 + 12
@@ -44,13 +45,16 @@ class GeometryBranch(nn.Module):
         pooled = second.apply((hidden.unflatten(1, (-1, neighbours)) * geometry.weights).sum(2))
         position = sine_cosine(geometry.supernodes, self.dim, self.lowest_frequency)
         x = self.join(cases).apply(torch.cat([pooled, position], -1))
-        block = self.block(cases, x.new_zeros(cases, 1, 1), dtype)
+        block = self.block(x.new_zeros(cases, 1, 1), dtype)
         return block.update(x, rotation, block.memorize(x, rotation))
 
 
 class ABUPT(nn.Module):
     """`blocks` has a letter for each block, saying what it attends to: g the geometry, s its own branch's anchors,
-    c the other branch's. `dtype` is that of the blocks' matrix products and attention; all else is float32.
+    c the other branch's. The baselines differ only in that and in `shared_weights`: the Transformer attends to
+    a, all anchors, and Transolver to t, its slices' tokens.
+
+    `dtype` is that of the blocks' matrix products and attention. All else is float32.
     """
 
     def __init__(
@@ -65,6 +69,8 @@ class ABUPT(nn.Module):
         condition_dim: int,
         lowest_frequency: float,
         wall_inputs: bool,
+        shared_weights: bool = False,
+        slices: int = 64,
         dtype: torch.dtype = torch.float32,
     ) -> None:
         super().__init__()
@@ -74,7 +80,9 @@ class ABUPT(nn.Module):
         self.condition = _condition_mlp(conditions, condition_dim) if conditions else None
         inputs = dim + wall_inputs * WALL_CHANNELS
         self.embedding = nn.ModuleList([Dense(branches, inputs, dim), Dense(branches, dim, dim)])
-        self.blocks = nn.ModuleList(Block(branches, dim, condition_dim if conditions else 1) for _ in blocks)
+        copies, width = 1 if shared_weights else branches, condition_dim if conditions else 1
+        self.blocks = nn.ModuleList(Block(copies, dim, width, has_keys=kind != "t") for kind in blocks)
+        self.slices = nn.ModuleList(Slices(heads, self.head_dim, slices) for kind in blocks if kind == "t")
         self.head = Dense(branches, dim, components)
 
     def forward(self, inputs: Inputs, queries: Points | None = None) -> Tensor:
@@ -102,33 +110,38 @@ class ABUPT(nn.Module):
 
     def _encode(self, inputs: Inputs) -> tuple[Encoding, Tensor, Rotation]:
         """Also return the anchors as they enter the last block. No query reads what comes out of it."""
-        cases = len(inputs.conditions)
         condition = self._embed_conditions(inputs.conditions)
-        encoding = Encoding((self.embedding[0](cases), self.embedding[1](cases)), [], self.head(cases))
-        x, rotation = self._embed(encoding.embedding, inputs.anchors)
+        first, second, head = (layer(len(condition)) for layer in [*self.embedding, self.head])
+        x, rotation = self._embed((first, second), inputs.anchors)
         if self.geometry is not None:
             turn = self._rotation(inputs.geometry.supernodes)
             shape = tree_map(self._for_each_branch, (self.geometry(inputs.geometry, turn, self.dtype), turn))
-        for kind, weights in zip(self.kinds, self.blocks, strict=True):
-            if encoding.blocks:
-                block, memory = encoding.blocks[-1]
+        blocks = []
+        for depth, (kind, weights) in enumerate(zip(self.kinds, self.blocks, strict=True)):
+            block = weights(condition, self.dtype)
+            match kind:
+                case "g":
+                    memory = block.memorize(*shape)
+                case "s":
+                    memory = block.memorize(x, rotation)
+                case "c":
+                    memory = tree_map(self._swap_branches, block.memorize(x, rotation))
+                case "a":
+                    memory = tree_map(self._join_branches, block.memorize(x, rotation))
+                case _:
+                    memory = self.slices[depth](block, x, self.branches)
+            blocks.append((block, memory))
+            if len(blocks) < len(self.blocks):
                 x = block.update(x, rotation, memory)
-            block = weights(cases, condition, self.dtype)
-            memory = block.memorize(*shape) if kind == "g" else block.memorize(x, rotation)
-            encoding.blocks.append((block, Memory(*map(self._swap_branches, memory)) if kind == "c" else memory))
-        return encoding, x, rotation
+        return Encoding((first, second), blocks, head), x, rotation
 
     def _embed(self, mlp: tuple[Affine, Affine], points: Points) -> tuple[Tensor, Rotation]:
         position, direction, distance = (part.flatten(0, 1) for part in points)
         features = [sine_cosine(position, self.dim, self.lowest_frequency)]
         if self.wall_inputs:
             height = (distance + SMALLEST_DISTANCE).log()
-            features += [
-                direction,
-                height / 4,
-                sine_cosine(6 * direction, 12, 1 / 9),
-                sine_cosine(2 * height, 12, 0.05),
-            ]
+            waves = sine_cosine(6 * direction, 12, 1 / 9), sine_cosine(2 * height, 12, 0.05)
+            features += [direction, height / 4, *waves]
         return mlp[1].apply(F.gelu(mlp[0].apply(torch.cat(features, -1)))), self._rotation(position)
 
     def _finish(
@@ -145,6 +158,7 @@ class ABUPT(nn.Module):
         return self._for_each_branch(embedded[:, None])
 
     def _rotation(self, position: Tensor) -> Rotation:
+        position = torch.zeros_like(position) if self.slices else position  # Transolver has no rotary encoding
         return Rotation.of(position, self.head_dim, self.lowest_frequency)
 
     def _for_each_branch(self, x: Tensor) -> Tensor:
@@ -152,6 +166,9 @@ class ABUPT(nn.Module):
 
     def _swap_branches(self, x: Tensor) -> Tensor:
         return x.unflatten(0, (-1, self.branches)).flip(1).flatten(0, 1)
+
+    def _join_branches(self, x: Tensor) -> Tensor:
+        return self._for_each_branch(rearrange(x, "(b g) h a d -> b h (g a) d", g=self.branches))
 
 
 def _condition_mlp(conditions: int, dim: int) -> nn.Module:

@@ -72,8 +72,10 @@ class Dense(nn.Module):
         self.weight = nn.Parameter(torch.randn(branches, inputs, outputs).fmod(2) * std)  # a truncated normal
         self.bias = nn.Parameter(torch.zeros(branches, 1, outputs))
 
-    def forward(self, cases: int) -> Affine:
-        return Affine(*(part.expand(cases, *part.shape).flatten(0, 1) for part in (self.weight, self.bias)))
+    def forward(self, rows: int) -> Affine:
+        """Repeated to fill the axis (b g), so that a single branch's weights can serve them all."""
+        repeats = rows // len(self.weight)
+        return Affine(*(part.expand(repeats, *part.shape).flatten(0, 1) for part in (self.weight, self.bias)))
 
 
 class Memory(NamedTuple):
@@ -107,16 +109,17 @@ class Block(nn.Module):
     the cast to 16 bits. Without conditions they are constants, and serve as the norms' own weights.
     """
 
-    def __init__(self, branches: int, dim: int, condition_dim: int) -> None:
+    def __init__(self, branches: int, dim: int, condition_dim: int, has_keys: bool = True) -> None:
         super().__init__()
-        self.matrices = nn.ModuleList(
-            Dense(branches, inputs * dim, outputs * dim) for inputs, outputs in [(1, 1), (1, 2), (1, 1), (1, 4), (4, 1)]
-        )
+        shapes = [(dim, dim), (dim, dim + has_keys * dim), (dim, dim), (dim, 4 * dim), (4 * dim, dim)]
+        self.matrices = nn.ModuleList(Dense(branches, *shape) for shape in shapes)
         self.modulation = Dense(branches, condition_dim, 6 * dim, std=0)
 
-    def forward(self, cases: int, condition: Tensor, dtype: torch.dtype) -> FoldedBlock:
-        query, key_value, out, up, down = (matrix(cases) for matrix in self.matrices)
-        shift, scale, gate, mlp_shift, mlp_scale, mlp_gate = self.modulation(cases).apply(condition).chunk(6, -1)
+    def forward(self, condition: Tensor, dtype: torch.dtype) -> FoldedBlock:
+        query, key_value, out, up, down, modulation = (
+            layer(len(condition)) for layer in [*self.matrices, self.modulation]
+        )
+        shift, scale, gate, mlp_shift, mlp_scale, mlp_gate = modulation.apply(condition).chunk(6, -1)
         attention = query.after(shift, scale), key_value.after(shift, scale), out.gated(gate)
         mlp = up.after(mlp_shift, mlp_scale), down.gated(mlp_gate)
         return FoldedBlock(*(part.to(dtype) for part in (*attention, *mlp)))

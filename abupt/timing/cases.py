@@ -8,7 +8,7 @@ from data_pipelines.case import Case, Facts, Freestream
 from data_pipelines.store import Store
 from data_pipelines.triangles import unit
 
-RADII = np.float32([2.3, 1.0, 0.8])  # an ellipsoid the size of a car
+RADII = np.array([2.3, 1.0, 0.8])  # an ellipsoid the size of a car
 NAME = "ellipsoid"
 
 

@@ -9,8 +9,12 @@ from abupt.config import ModelConfig, PointsConfig, TrainConfig
 
 def query_flops(model: ModelConfig, points: PointsConfig) -> int:
     """To pass one point through all blocks: attention over the memory, two projections and the MLP."""
-    memories = [points.supernodes if kind == "g" else points.anchors for kind in model.blocks]
-    return sum(4 * memory * model.dim + 20 * model.dim**2 for memory in memories)
+    return sum(_block_flops(kind, model, points) for kind in model.blocks)
+
+
+def _block_flops(kind: str, model: ModelConfig, points: PointsConfig) -> int:
+    memory = {"g": points.supernodes, "a": 2 * points.anchors, "t": model.slices}.get(kind, points.anchors)
+    return 4 * memory * model.dim + 20 * model.dim**2
 
 
 def step_flops(model: ModelConfig, points: PointsConfig, anchors: str) -> int:
@@ -18,7 +22,7 @@ def step_flops(model: ModelConfig, points: PointsConfig, anchors: str) -> int:
     queries = points.queries if anchors == "cad" else 0
     tokens = 2 * (points.anchors + queries) * query_flops(model, points)
     keys_and_values = 2 * len(model.blocks) * points.anchors * 4 * model.dim**2
-    unread = 2 * points.anchors * (4 * points.anchors * model.dim + 20 * model.dim**2) * bool(queries)
+    unread = 2 * points.anchors * _block_flops(model.blocks[-1], model, points) * bool(queries)
     pooling = (4 * points.neighbours // 3 + 6) * model.dim**2  # the offsets need no gradient
     geometry = points.supernodes * (pooling + 4 * points.supernodes * model.dim + 24 * model.dim**2)
     return 3 * (tokens + keys_and_values - unread + geometry * ("g" in model.blocks))

@@ -20,7 +20,8 @@ from data_pipelines.prepare import store_of
 from data_pipelines.spec import HANDLING
 
 # These say where and how fast a run goes, not what it computes, so they may change between resumes.
-INCIDENTAL = {"report", 
+INCIDENTAL = {
+    "report",
     "run_dir",
     *(f"dataset.{name}" for name in HANDLING),
     "logger",

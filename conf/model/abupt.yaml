@@ -1,6 +1,9 @@
-dim: 192
-heads: 3
-blocks: gscscscscsss  # what each attends to: g the geometry, s its own branch's anchors, c the other branch's
+dim: ${size.dim}
+heads: ${size.heads}
+# What each block attends to: g the geometry, s its own branch's anchors, c the other branch's.
+blocks: ${first:${size.depth},gscscscscsss}
 condition_dim: 16
 lowest_frequency: 0.01  # of the position encodings, in radians a scaled unit; the highest is 1
 wall_inputs: true  # normals on the surface; distance and direction to the wall in the volume
+shared_weights: false  # one set of blocks for both branches
+slices: 64  # Transolver's

@@ -1,3 +1,3 @@
 defaults: [abupt, _self_]
-dim: 384
-heads: 6
+dim: ${times:2,${size.dim}}
+heads: ${times:2,${size.heads}}

@@ -4,7 +4,7 @@ import pytest
 @pytest.fixture(autouse=True)
 def few_geometry_points(monkeypatch):
     """The full count is most of what converting a tiny case costs."""
-    monkeypatch.setattr("data_pipelines.convert.GEOMETRY_POINTS", 2000)
+    monkeypatch.setattr("data_pipelines.convert.GEOMETRY_POINTS", (2000, 2000))
 
 
 @pytest.fixture

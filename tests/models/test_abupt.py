@@ -8,9 +8,16 @@ from tests.random_inputs import random_inputs, random_model, random_points
 assert_close = torch.testing.assert_close
 
 
-@pytest.fixture
-def model():
-    return random_model().requires_grad_(False)
+MODELS = {
+    "abupt": {},
+    "transformer": {"blocks": "aaa", "shared_weights": True},
+    "transolver": {"blocks": "ttt", "shared_weights": True, "slices": 8},
+}
+
+
+@pytest.fixture(params=MODELS)
+def model(request):
+    return random_model(**MODELS[request.param]).requires_grad_(False)
 
 
 def test_chunked_equals_whole(model):
@@ -48,7 +55,7 @@ def test_a_batch_of_two_equals_two_of_one(model):
     assert_close(torch.cat(apart), model(*batch))
 
 
-@pytest.mark.parametrize(("blocks", "crosses"), [("gcs", True), ("gss", False)])
+@pytest.mark.parametrize(("blocks", "crosses"), [("gcs", True), ("gss", False), ("aa", True), ("tt", True)])
 def test_the_surface_sees_the_volume_through_cross_blocks_alone(blocks, crosses):
     model, inputs, queries = random_model(blocks=blocks), random_inputs(), random_points(5)
     before = model(inputs, queries)[:, 0]
@@ -57,23 +64,23 @@ def test_the_surface_sees_the_volume_through_cross_blocks_alone(blocks, crosses)
 
 
 @pytest.mark.parametrize("part", ["conditions", "geometry"])
-def test_both_branches_depend_on(model, part):
-    inputs = random_inputs()
+def test_both_branches_depend_on(part):
+    model, inputs = random_model(), random_inputs()
     changed = inputs._replace(**{part: tree_map(lambda tensor: tensor * 0.5, getattr(inputs, part))})
     assert ((model(changed) - model(inputs)).abs().amax(dim=(0, 2, 3)) > 1e-3).all()
 
 
-def test_folded_weights_equal_dit_conditioning_written_out(model):
-    weights, x, condition = model.blocks[0], torch.randn(2, 5, 48), torch.randn(2, 1, 8)
-    folded = weights(1, condition, torch.float32)
-    *_, shift, scale, gate = weights.modulation(1).apply(condition).chunk(6, -1)
-    up, down = (matrix(1) for matrix in weights.matrices[3:])
+def test_folded_weights_equal_dit_conditioning_written_out():
+    weights, x, condition = random_model().blocks[0], torch.randn(2, 5, 48), torch.randn(2, 1, 8)
+    folded = weights(condition, torch.float32)
+    *_, shift, scale, gate = weights.modulation(2).apply(condition).chunk(6, -1)
+    up, down = (matrix(2) for matrix in weights.matrices[3:])
     assert_close(folded.down.apply(folded.up.apply(x)), (1 + gate) * down.apply(up.apply(x * (1 + scale) + shift)))
 
 
 @pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float16, 0.005), (torch.bfloat16, 0.04)])
-def test_sixteen_bits_stay_close_and_answer_in_float32(model, dtype, tolerance):
-    inputs = random_inputs()
+def test_sixteen_bits_stay_close_and_answer_in_float32(dtype, tolerance):
+    model, inputs = random_model(), random_inputs()
     output = random_model(dtype=dtype)(inputs)
     assert output.dtype == torch.float32
     assert 0 < (output - model(inputs)).norm() / output.norm() < tolerance

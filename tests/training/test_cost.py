@@ -34,7 +34,9 @@ def test_the_reports_sizes_cost_what_their_shapes_say():
     assert query_flops(suv.model, suv.points) == pytest.approx(160e6, rel=0.01)
 
 
-@pytest.mark.parametrize(("model", "millions"), [("abupt", 11.9), ("abupt_large", 46.5)])
+@pytest.mark.parametrize(
+    ("model", "millions"), [("abupt", 11.9), ("abupt_large", 46.5), ("transformer", 5.7), ("transolver", 5.5)]
+)
 def test_parameter_counts(tmp_path, model, millions):
     config = settings("dataset=shift_suv", "dataset.conditions=[alpha]", f"model={model}")
     setup = Setup.of(config, stand_in_store(tmp_path, 10, 10), {"train": [NAME]})

@@ -1,4 +1,0 @@
-defaults: [abupt, _self_]
-dim: 64
-heads: 2
-blocks: gcs
