@@ -36,9 +36,8 @@ def convert(name: str, files: Mapping[str, Path], parameters: dict[str, float], 
 
     surface, wall, cell = read_surface(files, read, spec, convention, rng)
     forces = drag_and_lift(surface, stream.alpha)
-    solver_forces = {key: halves * force for key, force in _solver_forces(files, spec, stream, area).items()}
-    if "wall_shear" not in surface:
-        solver_forces.pop("drag", None)  # which includes the friction
+    reported = _solver_forces(files, spec, stream, area) if "wall_shear" in surface else {}  # they include friction
+    solver_forces = {key: halves * force for key, force in reported.items()}
     check_forces(path, forces, solver_forces, spec.force_tolerance)
     check_surface(path, surface, stream)
 

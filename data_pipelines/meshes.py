@@ -183,7 +183,8 @@ def _read_points(reader: pv.XMLUnstructuredGridReader, path: Path, arrays: Colle
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY) as view:
         header, is_appended, _ = view[:HEADER].partition(b"<AppendedData")
         counts = list(re.finditer(rb'NumberOfCells="(\d+)', header))
-        if is_appended and set(arrays) <= set(reader.point_array_names) and any(int(count[1]) for count in counts):
+        can_skip = is_appended and b"</VTKFile>" in view[-64:]  # a file that is cut short must still fail
+        if can_skip and set(arrays) <= set(reader.point_array_names) and any(int(count[1]) for count in counts):
             for count in counts:
                 view[count.start(1) : count.end(1)] = b"0" * len(count[1])
             stream = vtkMemoryResourceStream()

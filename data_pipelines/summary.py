@@ -20,7 +20,7 @@ def summarize(store: Store, splits: Splits) -> str:
     cases = [store.facts(name) for name in sorted(split_of)]
     sections = {
         "Ranges, in SI units, with gauge pressure": [f"{name:<20}{_span(values)}" for name, values in _ranges(cases)],
-        "Force check": list(_force_check(cases)) or ["none, as dataset.forces names no forces of the solver's"],
+        "Force check": list(_force_check(cases)) or ["not made: it needs dataset.forces, and the shear"],
         "Geometries in several splits": _shortened(list(_duplicates(cases, split_of))),
         "Outlying cases": _shortened(list(_outliers(cases))),
         "Set aside": _shortened([f"{name}: {reason}" for name, reason in store.faults().items()]),
@@ -64,7 +64,7 @@ def _force_check(cases: list[Facts]) -> Iterator[str]:
         errors = {c.name: force_errors(c.forces, c.solver_forces)[force] for c in cases if force in c.solver_forces}
         if errors:
             worst = max(errors, key=errors.__getitem__)
-            yield f"{force} is within {errors[worst]:.2%} of the solver's in {len(errors)} cases; the worst is {worst}"
+            yield f"{force} is within {errors[worst]:.2%} of the solver's in every case; furthest in {worst}"
 
 
 def _duplicates(cases: list[Facts], split_of: dict[str, str]) -> Iterator[str]:

@@ -130,14 +130,7 @@ def _own(path: Path, block: Block, field: FieldSpec) -> np.ndarray:
 def _borrow(path: Path, read: Read, field: FieldSpec, mesh: pv.PolyData) -> np.ndarray:
     """A field from another file: a NumPy array in the order of `mesh`, or the same surface in any order."""
     if path.suffix == ".npy":
-        values = finite(read_array(path), str(field.array), path)
-        require(
-            len(values) in (mesh.n_points, mesh.n_cells),
-            f"{path} has {len(values)} values, but the surface has {mesh.n_points} points and {mesh.n_cells} cells. "
-            "Save one value for each point, in the surface's order.",
-        )
-        is_on_points = len(values) == mesh.n_points
-        return corner_means(values, mesh.face_offsets, mesh.face_connectivity) if is_on_points else values
+        return array_on(path, mesh)
     block = read(path)[0]
     other = polygons_of(block.mesh)
     ours, theirs = (corner_means(m.points, m.face_offsets, m.face_connectivity) for m in (mesh, other))
@@ -146,6 +139,17 @@ def _borrow(path: Path, read: Read, field: FieldSpec, mesh: pv.PolyData) -> np.n
         distance.max() <= 1e-5 * mesh.length, f"{path} is not the surface that holds the pressure. Export both again."
     )
     return _own(path, Block(block.path, other), field)[nearest]
+
+
+def array_on(path: Path, mesh: pv.PolyData) -> np.ndarray:
+    """The values in a NumPy file, on the cells of `mesh`."""
+    values = finite(read_array(path), path.stem, path)
+    require(
+        len(values) in (mesh.n_points, mesh.n_cells),
+        f"{path} has {len(values)} values, but the surface has {mesh.n_points} points and {mesh.n_cells} cells. "
+        "Save one value for each point, in the surface's order.",
+    )
+    return corner_means(values, mesh.face_offsets, mesh.face_connectivity) if len(values) == mesh.n_points else values
 
 
 def read_array(path: Path) -> np.ndarray:

@@ -56,7 +56,7 @@ def _rows(path: Path, mesh: pv.DataSet, rows: np.ndarray, names: list[str], on_p
         return [column.take(rows, axis=0) for column in columns]
     if not isinstance(mesh, pv.UnstructuredGrid):
         mesh = mesh.cast_to_unstructured_grid()
-    first, counts = mesh.offset[rows], mesh.offset[rows + 1] - mesh.offset[rows]
+    first, counts = mesh.cell_offsets[rows], mesh.cell_offsets[rows + 1] - mesh.cell_offsets[rows]
     offsets = np.concatenate([[0], np.cumsum(counts)])
     corners = mesh.cell_connectivity[np.repeat(first - offsets[:-1], counts) + np.arange(offsets[-1])]
     return [

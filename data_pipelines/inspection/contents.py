@@ -13,7 +13,7 @@ from data_pipelines.surface import matches, patch_names, read_array
 KINDS = {1: "lines", 2: "surface", 3: "volume"}
 
 
-@dataclass
+@dataclass(eq=False)
 class Contents:
     path: Path
     blocks: list[Block] = field(default_factory=list)  # at the last time

@@ -15,9 +15,10 @@ from data_pipelines.sources import Folder
 from data_pipelines.splits import natural
 
 GEOMETRY = (".stl", ".obj", ".ply")
-NO_RESULTS = re.compile(r"\..*|postProcessing|processor\d+|constant|slices|images")
+NO_RESULTS = re.compile(r"\..*|postProcessing|processor\d+|constant|system|slices|images")
 NUMBER = re.compile(r"(?<![\d.])\d+(\.\d+)?(?![\dA-Za-z])")
 FOAM = "system/controlDict"
+WHOLE = ""  # the kind of result that is a case by itself
 SAMPLE = 8  # cases that a pattern is tried on
 
 
@@ -66,7 +67,11 @@ class Layout:
         stem = relative.with_suffix("").as_posix()
         named = re.sub(rf"(?<![A-Za-z0-9]){re.escape(self.first.name)}(?![A-Za-z0-9])", "{case}", stem)
         options = [NUMBER.sub("[0-9]*", glob.escape(text)) + relative.suffix for text in (stem, named)]
-        options = [option for option in options if "[0-9]*[0-9]" not in option]
+        # Failing those, the only file of its kind; foamToVTK also names a folder after the case.
+        any_name = re.sub("[^/]+$", "*", options[0]) + relative.suffix
+        for loose in (any_name, re.sub("^VTK/[^/]*/", "VTK/*/", options[0])):
+            if len(self.matches(loose)) == len(self.matches(options[0])):
+                options.append(loose)
         return max(options, key=lambda option: sum(bool(self.matches(option, case)) for case in self._sample()))
 
     def matches(self, pattern: str, case: Path | None = None) -> list[Path]:
@@ -95,33 +100,37 @@ def _case_patterns(root: Path) -> list[str]:
     require(cases, f"{root} holds no CFD results. Give a folder of VTK, EnSight, CGNS or OpenFOAM cases.")
     if cases == [root]:
         return _files_as_cases(root) or ["."]
-    patterns = []
-    for depth in sorted({len(case.relative_to(root).parts) for case in cases}):
-        names = [case.name for case in cases if len(case.relative_to(root).parts) == depth]
-        shared = re.sub(r"[^_-]*$", "", os.path.commonprefix(names)) if len(names) > 1 else ""  # noqa: RUF071
-        patterns.append("*/" * (depth - 1) + glob.escape(shared) + "*")
-    return patterns
+    depth = Counter(len(case.parts) for case in cases).most_common(1)[0][0]
+    names = [case.name for case in cases if len(case.parts) == depth]
+    starts = {re.sub(r"[^_-]*$", "", name) for name in names}  # such as run_
+    shared = starts.pop() if len(starts) == 1 < len(names) else ""
+    return ["*/" * (depth - len(root.parts) - 1) + glob.escape(shared) + "*"]
 
 
 def _cases(folder: Path, is_root: bool = False) -> list[Path]:
     """The case folders in and below `folder`. Subfolders are cases if they hold alike results; if not, parts of one."""
     own = list(_results(folder))
-    if (folder / "VTK").is_dir() or (folder / FOAM).is_file() or any(map(_pieces, own)):
+    if _is_foam(folder) or any(map(_pieces, own)):
         return [folder]
     children = [child for child in _subfolders(folder) if not (is_root and child.name in OUTPUTS)]
     below = [case for child in children for case in _cases(child)]
     kinds = Counter(kind for case in below for kind in _kinds(case))
-    if max(kinds.values(), default=0) > 1 or (is_root and len(below) == 1 and not own):
+    are_cases = len(below) > 2 or max(kinds.values(), default=0) > 1 or (len(below) == 2 and WHOLE in kinds)
+    if are_cases or (is_root and len(below) == 1 and not own):
         return below
     return [folder] if own or below else []
 
 
 def _kinds(case: Path) -> set[str]:
     """What a case's results are called, without its name and any numbers."""
-    if (case / "VTK").is_dir() or (case / FOAM).is_file():
-        return {FOAM}
-    names = (file.name for file in _results(case, deep=True))
-    return {re.sub(r"\d+", "", name.removeprefix(case.name)) for name in names}
+    files = [] if _is_foam(case) else list(_results(case, deep=True))
+    if not files or any(file.suffix in (".cgns", ".case", ".encas") for file in files):
+        return {WHOLE}
+    return {re.sub(r"\d+", "", file.name.removeprefix(case.name)) for file in files}
+
+
+def _is_foam(folder: Path) -> bool:
+    return (folder / "VTK").is_dir() or (folder / FOAM).is_file()
 
 
 def _files_as_cases(folder: Path) -> list[str]:

@@ -14,10 +14,12 @@ from data_pipelines.inspection.layout import GEOMETRY, Layout
 from data_pipelines.inspection.presets import UNKNOWN, find_fields
 from data_pipelines.meshes import Block, polygons_of
 from data_pipelines.spec import listed
-from data_pipelines.surface import NEVER_BODY, matches, patch_names, require_three_dimensions
+from data_pipelines.surface import NEVER_BODY, array_on, matches, patch_names, require_three_dimensions
 from data_pipelines.symmetry import is_half, on_plane
 
 LONGEST = 300  # a body of more units than this is hardly in metres
+IS_HALF = "Is this one half of a body, cut at its plane of symmetry? true or false"
+ON_FLOOR = "whether the body stands on a floor"
 MEANINGS = {
     "kinematic": "Is it divided by the density, as incompressible OpenFOAM writes it? true or false",
     "coefficient": "Is it divided by the dynamic pressure? true or false",
@@ -27,7 +29,7 @@ MEANINGS = {
 def draft_meshes(draft: Draft, layout: Layout, files: list[Contents]) -> None:
     require(not all(file.fault for file in files), files[0].fault if files else f"{layout.first} holds no results.")
     designs = [file for file in files if file.path.suffix.lower() in GEOMETRY and file.blocks]
-    results = [file for file in files if arrays_of(file.blocks) and file.path.suffix.lower() != ".stl"]
+    results = [file for file in files if arrays_of(file.blocks) and file not in designs]
     for file in results:
         if len(results) == 1 or file.of_dimension(1):
             require_three_dimensions(file.path, file.blocks)
@@ -49,6 +51,9 @@ def draft_meshes(draft: Draft, layout: Layout, files: list[Contents]) -> None:
     frame = _frame(draft, body, patches, volume)
     if frame:
         _boundaries(draft, frame, body, patches, designs[0].blocks if len(designs) == 1 else [])
+    else:
+        draft.ask("half_model", IS_HALF)
+        draft.set("ground", False, ON_FLOOR)
 
 
 def _surface_files(
@@ -87,7 +92,8 @@ def _surface_fields(draft: Draft, layout: Layout, patches: list[Block], files: l
     arrays = arrays_of(patches)
     fields = find_fields(arrays, "surface")
     saved = [file.path for file in files if file.path.suffix == ".npy"]
-    if not arrays and saved:
+    if saved and not any(arrays_of(file.blocks) for file in files if file.path.suffix.lower() not in GEOMETRY):
+        array_on(saved[0], polygons_of(patches[0].mesh))  # refuses one that does not fit
         fields["surface_pressure"] = {"array": saved[0].stem, "file": layout.pattern(saved[0]), "kinematic": UNKNOWN}
     if "surface_pressure" not in fields:
         draft.ask("surface.fields.surface_pressure.array", f"Which array is the pressure? One of: {', '.join(arrays)}")
@@ -121,8 +127,7 @@ def _frame(draft: Draft, body: list[Block], patches: list[Block], volume: Conten
         units = draft.ask("frame.units", f"In which unit are the lengths, as {what}? m, cm, mm, in or ft")
     else:
         units = draft.set("frame.units", "m", f"confirm: {what}")
-    blocks, branch, name = (volume.of_dimension(3), "volume", "velocity") if volume else (body, "surface", "wall_shear")
-    is_along_x = _runs_along_x(blocks, branch, name)
+    is_along_x = _runs_along_x(body or patches, volume.of_dimension(3) if volume else [])
     flow = draft.set("frame.flow", "+x" if is_along_x else UNKNOWN, _axis_note("downstream", is_along_x))
     planes = [box_of([block]) for block in patches if re.search("symmetry", block.name, re.IGNORECASE)]
     is_upright = is_along_x and not (planes and all(np.ptp(box[:, 2]) < 1e-6 * np.ptp(box) for box in planes))
@@ -134,25 +139,32 @@ def _axis_note(direction: str, is_likely: bool) -> str:
     return f"confirm: the axis that points {direction}" if is_likely else f"Which axis points {direction}? Such as -y"
 
 
-def _runs_along_x(blocks: list[Block], branch: str, name: str) -> bool:
-    """Whether a vector field agrees with a stream along +x, if there is one to tell."""
-    arrays = arrays_of(blocks)
-    field = find_fields(arrays, branch).get(name)
+def _runs_along_x(body: list[Block], volume: list[Block]) -> bool:
+    """Whether the fields agree with a stream along +x: the velocity, or the shear, or where the pressure peaks."""
+    vectors = (volume, "volume", "velocity"), (body, "surface", "wall_shear"), (body, "volume", "velocity")
+    for blocks, branch, name in vectors:
+        arrays = arrays_of(blocks)
+        if field := find_fields(arrays, branch).get(name):
+            mean = np.hstack([np.concatenate(arrays[array]).mean(axis=0) for array in listed(field["array"])])
+            if mean.any():
+                return bool(mean[0] * (-1 if field.get("on_fluid") else 1) >= np.abs(mean[1:]).max())
+    field = find_fields(arrays_of(body), "surface").get("surface_pressure")
     if not field:
-        return True
-    mean = np.hstack([np.concatenate(arrays[array]).mean(axis=0) for array in listed(field["array"])])
-    return bool(mean[0] * (-1 if field.get("on_fluid") else 1) >= np.abs(mean[1:]).max())
+        return False
+    pressure = np.concatenate(arrays_of(body)[field["array"]])
+    holders = [mesh for _, mesh in body if field["array"] in mesh.array_names]
+    x = np.concatenate([(m.cell_centers() if field["array"] in m.cell_data else m).points[:, 0] for m in holders])
+    return bool(x[pressure >= np.quantile(pressure, 0.98)].mean() < x.min() + 0.45 * np.ptp(x))
 
 
 def _boundaries(draft: Draft, frame: Frame, body: list[Block], patches: list[Block], design: list[Block]) -> None:
     """A body that is cut by a symmetry plane, or by the floor, is open there."""
     domain = frame.points_in(box_of(patches))
-    question = "Is this half of a body that is symmetric about y = 0? true or false"
     if not body:
         if is_half(domain):
-            draft.ask("half_model", question)
+            draft.ask("half_model", IS_HALF)
         sunk = design and frame.points_in(box_of(design))[:, 2].min() < domain[:, 2].min()
-        draft.set("ground", bool(sunk), "whether the body stands on a floor")
+        draft.set("ground", bool(sunk), ON_FLOOR)
         return
     surface = pv.merge([polygons_of(block.mesh) for block in body]).extract_surface(algorithm="dataset_surface")
     edges = surface.clean().extract_feature_edges(feature_edges=False, manifold_edges=False, non_manifold_edges=False)
@@ -161,4 +173,4 @@ def _boundaries(draft: Draft, frame: Frame, body: list[Block], patches: list[Blo
     if is_half(box) and np.count_nonzero(on_plane(np.vstack([box, rim]))[2:]) > 2:
         draft.set("half_model", True, "the body is open along y = 0, and will be mirrored there")
     on_floor = np.abs(rim[:, 2] - box[:, 2].min()) < 1e-5 * np.ptp(box, axis=0).max()
-    draft.set("ground", bool(np.count_nonzero(on_floor) > 2), "whether the body stands on a floor")
+    draft.set("ground", bool(np.count_nonzero(on_floor) > 2), ON_FLOOR)

@@ -36,7 +36,7 @@ PARAMETERS = {
     "alpha": "alpha aoa angleofattack",
     "reference_area": "referencearea refarea sref aref",
 }
-CONDITIONS = "mach machnumber beta yaw yawangle sideslip re reynolds reynoldsnumber"
+CONDITIONS = "mach machnumber beta yaw yawangle sideslip"
 
 
 def find_fields(arrays: Arrays, branch: str) -> dict[str, dict[str, Any]]:

@@ -1,5 +1,8 @@
 import json
+import re
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -8,7 +11,8 @@ import pyvista as pv
 from data_pipelines.errors import InputError
 from data_pipelines.forces import drag_and_lift
 from data_pipelines.store import Store
-from tests.synthetic import GRADIENT, SHARED, write_suv, write_wing
+from data_pipelines.summary import summarize
+from tests.synthetic import GRADIENT, PRESSURE, SHARED, Q, write_suv, write_wing
 
 
 @pytest.fixture
@@ -121,6 +125,46 @@ def test_a_store_works_without_its_source(tmp_path, case, convert):
     _, names = convert()
     shutil.rmtree(tmp_path / "source")
     assert convert("dataset.source=null")[1] == names
+
+
+def test_a_case_that_goes_bad_is_not_used_until_it_is_mended(tmp_path, case, convert, caplog):
+    write_wing(tmp_path / "source", 2)
+    _, names = convert()
+    sound = (case / "merged_volumes.vtu").read_bytes()
+    truncate(case)
+    assert convert()[1] == convert("dataset.source=null")[1] == names[1:]
+    assert "Set aside" in caplog.text
+    (case / "merged_volumes.vtu").write_bytes(sound)
+    assert convert()[1] == convert("dataset.source=null")[1] == names
+
+
+def test_many_bad_cases_stop_the_conversion_unless_allowed(tmp_path, case, convert):
+    for number in (2, 3):
+        truncate(write_wing(tmp_path / "source", number))
+    with pytest.raises(InputError, match="2 of 3 cases failed"):
+        convert()
+    assert len(convert("dataset.max_set_aside=1")[1]) == 1
+
+
+def test_the_summary_points_at_repeated_and_outlying_cases(tmp_path, case, convert):
+    for number in range(2, 8):
+        shutil.copytree(case, case.with_name(f"sample_00000{number}"))
+    odd = write_wing(tmp_path / "source", 9)
+    edit(odd / "merged_surfaces.vtp", lambda mesh: mesh["Pressure (Pa)"].__setitem__(0, PRESSURE - 9 * Q))
+    store, names = convert("dataset.forces=null")
+    summary = summarize(store, {"train": names[1:], "test": names[:1]})
+    assert re.search(r"7 cases share one.*000001 \(test\)", summary)
+    assert "sample_000009: lowest cp is -9" in summary
+
+
+def test_a_full_store_needs_neither_vtk_nor_the_hub(tmp_path, case, convert):
+    store, _ = convert()
+    settings = ["dataset=shift_wing_m085", f"dataset.source={tmp_path / 'source'}", f"dataset.store={store.path}"]
+    script = (
+        "import sys; sys.set_lazy_imports_filter(lambda *_: False); from abupt import prepare; prepare.main(sys.argv[1:]); "
+        "sys.exit(sorted({'vtkmodules', 'igl', 'huggingface_hub'} & set(sys.modules)) or 0)"
+    )
+    subprocess.run([sys.executable, "-c", script, *settings], check=True)
 
 
 def test_a_damaged_table_says_what_to_delete(case, convert):
