@@ -164,7 +164,7 @@ def _compare(page: Page, config: Study, snapshots: Snapshots, trials: list[Trial
     write_table(config.output / "costs.csv", costs)
     _write_fields(config.output / "errors.vtu", snapshots, fields)
     unit = unit_label(config.free_stream)
-    caption = "Projection is the least error that the retained modes allow. Linear interpolation uses whole snapshots."
+    caption = "Projection gives the least RMS error that the retained modes allow. Interpolation uses whole snapshots."
     page.figure("errors", figures.error_by_energy(rows, unit), caption)
     page.table(_wide([row for row in rows if row["model"] == shown]), f"Table 2. Error{unit} of {shown}.")
     page.heading("Costs")
