@@ -10,6 +10,7 @@ COMMANDS = {
     "prepare": "convert a data set into a store",
     "evaluate": "score a trained surrogate",
     "predict": "fields and forces for new geometries",
+    "study": "compare models, data or settings over many runs",
     "benchmark": "time training and decoding on this machine",
     "scripts": "copy the SLURM scripts, to set them up for your cluster",
     "rom.fit": "fit a reduced-order model to snapshots on one mesh",

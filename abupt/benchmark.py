@@ -6,7 +6,7 @@ import multiprocessing
 import platform
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,6 @@ from abupt.hardware import choose_device
 from abupt.timing.cases import stand_in_store
 from abupt.timing.measure import WARM_UP, measure, sample_ms
 from data_pipelines.files import write_json
-from data_pipelines.spec import FreestreamSpec
 
 COLUMNS = {
     "step_ms": ("step, ms", ",.1f"),
@@ -82,13 +81,13 @@ def main(config: BenchmarkConfig) -> None:
         for size, recipe in sizes.items():
             for path, (steps, changes) in paths.items():
                 trainer = [f"trainer.device={device.type}", f"trainer.max_steps={WARM_UP + steps}"]
-                settings = _settings([*recipe, *config.recipe, *changes, *trainer])
+                settings = configure("train", TrainConfig, [*recipe, *config.recipe, *changes, *trainer])
                 row = pool.submit(measure, settings, stores[5_000_000], path == "plain", work.decoded).result()
                 figures[label := f"{size}, {path}"] = row
                 print(
                     f"{label:<24}" + "".join(f"{row[key]:>12{form}}" for key, (_, form) in COLUMNS.items()), flush=True
                 )
-        full_size = _settings(["experiment=report_suv"])
+        full_size = configure("train", TrainConfig, ["experiment=report_suv"])
         figures["sample_ms"] = {count: sample_ms(full_size, store) for count, store in stores.items()}
     for count, milliseconds in figures["sample_ms"].items():
         print(f"One core readies a full-size sample from a case of {count:,} points in {milliseconds:.0f} ms.")
@@ -99,11 +98,6 @@ def main(config: BenchmarkConfig) -> None:
 def _with_anchors(count: int) -> list[str]:
     points = {"anchors": count, "supernodes": count, "geometry": 4 * count}
     return ["experiment=report_wing", "trainer.precision=auto", *(f"points.{key}={n}" for key, n in points.items())]
-
-
-def _settings(overrides: list[str]) -> TrainConfig:
-    config = configure("train", TrainConfig, overrides)
-    return replace(config, dataset=replace(config.dataset, freestream=FreestreamSpec(speed=1.0, density=2.0)))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,8 @@ import inspect
 import logging
 import operator
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any, cast
@@ -42,8 +43,7 @@ def command[C](
     def decorate(function: Callable[[C], None]) -> Callable[..., None]:
         def main(argv: Sequence[str] | None = None) -> None:
             options = _parser(name, inspect.getdoc(function)).parse_intermixed_args(argv)
-            _log_to_stderr()
-            try:
+            with plain_errors():
                 overrides = [_named(text, positional) for text in options.overrides]
                 config = configure(name, schema, overrides, options.config_dir)
                 if options.check:
@@ -51,14 +51,24 @@ def command[C](
                     print(as_yaml(config))
                 else:
                     function(config)
-            except (InputError, OSError) as error:
-                sys.exit(f"error: {error}")
-            except KeyboardInterrupt:
-                sys.exit(130)
 
         return main
 
     return decorate
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Log to standard error, and end with one message for what the user can put right."""
+    logging.basicConfig(format="%(message)s")
+    for package in ("abupt", "data_pipelines"):
+        logging.getLogger(package).setLevel(logging.INFO)
+    try:
+        yield
+    except (InputError, OSError) as error:
+        sys.exit(f"error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
 
 
 def configure[C](name: str, schema: type[C], overrides: Sequence[str] = (), config_dir: Path | None = None) -> C:
@@ -104,7 +114,7 @@ def _named(text: str, positional: str | None) -> str:
 def _own_dataset(text: str) -> list[str]:
     """`dataset=FILE.yaml` stands for the group's choice `folder`, described by that file."""
     key, _, file = text.partition("=")
-    is_file = key == "dataset" and file.endswith((".yaml", ".yml"))
+    is_file = key == "dataset" and file.lower().endswith((".yaml", ".yml"))
     return ["dataset=folder", f"dataset.description={_quote(file)}"] if is_file else [text]
 
 
@@ -152,9 +162,3 @@ def _parser(name: str, description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--config-dir", type=Path, metavar="DIR", help="a folder of your own groups")
     parser.add_argument("--check", action="store_true", help="check and print the settings, and run nothing")
     return parser
-
-
-def _log_to_stderr() -> None:
-    logging.basicConfig(format="%(message)s")
-    for package in ("abupt", "data_pipelines"):
-        logging.getLogger(package).setLevel(logging.INFO)

@@ -24,7 +24,9 @@ def main(config: TrainConfig) -> None:
     store, folder = train(config), RunFolder(config.run_dir)
     with advising(folder), folder.occupied(), Tracker(config) as tracker:
         network = Network.load(folder.path, config.trainer.device, config.trainer.precision)
-        metrics = evaluate(network, store, network.setup.splits["test"], folder.evaluation, config.report, folder.metrics)
+        metrics = evaluate(
+            network, store, network.setup.splits["test"], folder.evaluation, config.report, folder.metrics
+        )
         tracker.add_evaluation(metrics, folder.evaluation)
     ranks.on_first(lambda: print(f"Test errors of the model in {folder.path}\n\n{describe(metrics)}"))
 

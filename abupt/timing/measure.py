@@ -5,6 +5,7 @@ import statistics
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -14,7 +15,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from abupt.batch import Batch
 from abupt.config import TrainConfig
 from abupt.hardware import choose_compile, choose_device, choose_dtype
-from abupt.network import Network
+from abupt.network import Flow, Network
 from abupt.sampling import rows
 from abupt.setup import Setup
 from abupt.timing.cases import NAME
@@ -22,6 +23,7 @@ from abupt.training.cost import step_flops
 from abupt.training.data import Batches, Resumed, loader
 from abupt.training.module import Training
 from abupt.training.trainer import count_workers, make_trainer
+from data_pipelines.spec import FreestreamSpec
 from data_pipelines.store import Store
 
 WARM_UP = 3  # steps that are not timed: they compile, and fill the loader
@@ -58,16 +60,9 @@ def measure(config: TrainConfig, store: Store, plain: bool, decoded: int) -> dic
     watch = Stopwatch(loader(batches, indices, count_workers(settings, device), device), device)
     with sdpa_kernel(SDPBackend.MATH) if plain and device.type == "cpu" else nullcontext():
         make_trainer(settings, device, dtype, [watch]).fit(module, watch)
-        network, tables = (
-            Network(setup, module.average.to(device), device),
-            store.tables(NAME, ["geometry", *setup.branches]),
-        )
-        points = rows(tables["volume"], 0, decoded)
-
-        def encode() -> Any:
-            return network.encode(tables, {"alpha": 2.0}, store.facts(NAME).freestream)
-
-        encoding, flow = median_seconds(encode, device), encode()
+        network = Network(setup, module.average.to(device), device)
+        points = rows(store.tables(NAME, ["volume"])["volume"], 0, decoded)
+        encoding, flow = median_seconds(lambda: _encode(network, store), device), _encode(network, store)
         decoding = median_seconds(lambda: flow.fields("volume", points), device)
     step = (watch.end - watch.start) / (settings.max_steps - WARM_UP)
     flops = step_flops(config.model, config.points, config.anchors) * settings.batch_size * settings.accumulate
@@ -80,6 +75,16 @@ def measure(config: TrainConfig, store: Store, plain: bool, decoded: int) -> dic
         "encode_ms": 1000 * encoding,
         "points_per_s": decoded / decoding,
     }
+
+
+def inference_seconds(config: TrainConfig, store: Store, count: int) -> float:
+    """To encode a case and decode `count` points, once warm."""
+    device, setup = choose_device(config.trainer.device), _setup(config, store)
+    network = Network(setup, setup.build(choose_dtype(config.trainer.precision, device)).to(device), device)
+    for points in (rows(store.tables(NAME, ["volume"])["volume"], 0, n) for n in (1000, count)):
+        start = now(device)
+        _encode(network, store).fields("volume", points)
+    return now(device) - start
 
 
 def sample_ms(config: TrainConfig, store: Store) -> float:
@@ -105,4 +110,10 @@ def now(device: torch.device) -> float:
 
 
 def _setup(config: TrainConfig, store: Store) -> Setup:
-    return Setup.of(config, store, {"train": [NAME]})
+    dataset = replace(config.dataset, freestream=FreestreamSpec(speed=1.0, density=2.0), conditions=["alpha"])
+    return Setup.of(replace(config, dataset=dataset), store, {"train": [NAME]})
+
+
+def _encode(network: Network, store: Store) -> Flow:
+    facts = store.facts(NAME)
+    return network.encode(store.tables(NAME, ["geometry", "surface", "volume"]), facts.parameters, facts.freestream)

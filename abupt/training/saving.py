@@ -28,13 +28,14 @@ class Saving(Callback):
         self.folder, self.config, self.history, self.validate = folder, config, history, validate
         self.best = math.inf
         self.signal = 0
+        self.earlier_seconds = 0.0  # of training, before this process took over
 
     def request_stop(self, signal: int) -> None:
         """Only take note: a signal arrives anywhere in a step."""
         self.signal = signal
 
     def on_train_start(self, *_: Any) -> None:
-        self.saved = self.flushed = time.monotonic()
+        self.started = self.saved = self.flushed = time.monotonic()
 
     def on_train_batch_end(self, trainer: Trainer, module: Any, outputs: Any, batch: Any, index: int) -> None:
         if (index + 1) % self.config.accumulate:
@@ -63,7 +64,7 @@ class Saving(Callback):
             ranks.on_first(lambda: module.model_setup.save(module.average, self.folder.model))
 
     def state_dict(self) -> dict[str, Any]:
-        return {"best": self.best}
+        return {"best": self.best, "seconds": self.earlier_seconds + time.monotonic() - self.started}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        self.best = state["best"]
+        self.best, self.earlier_seconds = state["best"], state["seconds"]
