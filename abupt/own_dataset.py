@@ -70,4 +70,6 @@ def _from_survey(source: Path, given: dict[str, Any]) -> DictConfig:
         f"The files in {source} do not tell everything. Add these settings, or run `abupt inspect` on that folder "
         f"and answer in the file that it writes.{questions}",
     )
+    assumed = [line.strip() for line in draft.as_yaml().splitlines() if "  # confirm" in line]
+    log.info("Assumed, as the files do not say:%s", "".join(f"\n  {line}" for line in assumed) or " nothing")
     return cast(DictConfig, OmegaConf.create(draft.as_yaml()))

@@ -16,7 +16,7 @@ def check_forces(path: Path, ours: dict[str, float], solver: dict[str, float], t
             error <= tolerance,
             f"{path}: the surface fields give a {name} of {ours[name]:.5g} N, but the solver reports "
             f"{solver[name]:.5g} N. Check the arrays, their units and signs, the patches, and dataset.freestream; "
-            "or, for a mesh that was coarsened after solving, raise dataset.force_tolerance.",
+            "if the report is of another mesh or time, raise dataset.force_tolerance or set dataset.forces=null.",
         )
 
 

@@ -2,16 +2,12 @@
 
 import logging
 import shutil
-from collections.abc import Generator
-from concurrent.futures import BrokenExecutor
+from collections.abc import Callable
 from contextlib import closing, suppress
-from pathlib import Path
 
-import joblib
-import psutil
 from filelock import Timeout
 
-from data_pipelines.errors import InputError, Unreachable, require
+from data_pipelines.errors import InputError, require
 from data_pipelines.files import remove
 from data_pipelines.plan import Job
 from data_pipelines.progress import progress
@@ -20,8 +16,6 @@ from data_pipelines.spec import DatasetSpec
 from data_pipelines.store import Store
 
 log = logging.getLogger(__name__)
-MOST_WORKERS = 4  # unless asked for: each holds a raw case on disk and in memory
-WORTH_A_WORKER = 10**9  # bytes of raw files, below which starting one takes longer than it saves
 HOPELESS = 5  # bad cases, with no good one among them
 
 
@@ -31,12 +25,12 @@ def fill(store: Store, jobs: list[Job], fetcher: Folder | Commit, spec: DatasetS
     faults: dict[str, str] = {}
 
     def count(job: Job) -> bool:
-        if reason := _fault(store, job, spec):
+        if reason := job.reason(store):
             faults[job.name] = reason
             is_hopeless = not good and len(faults) >= min(HOPELESS, len(jobs)) and spec.max_set_aside < 1
             if is_hopeless or len(faults) > max(1, spec.max_set_aside * len(jobs)):
                 raise InputError(_stopped(faults, len(jobs), store))
-        elif _is_stored(store, job):
+        elif job.is_stored(store):
             good.append(job.name)
         else:
             return False
@@ -45,16 +39,7 @@ def fill(store: Store, jobs: list[Job], fetcher: Folder | Commit, spec: DatasetS
     pending = {job.name: job for job in jobs if not count(job)}
     try:
         if pending:
-            workers = _count_workers(list(pending.values()), fetcher, spec)
-            if isinstance(fetcher, Commit):
-                _announce(store, list(pending.values()), workers, spec)
-            with progress(None, "converting", total=len(pending)) as bar:
-                for wait in (False, True):  # first the cases that are free, then those that others held
-                    with closing(_run(store, list(pending.values()), fetcher, spec, workers, wait)) as tried:
-                        for name in tried:
-                            if count(pending[name]):
-                                del pending[name]
-                                bar.update()
+            _work_through(store, pending, fetcher, spec, count)
     finally:
         _sweep(store)
     require(not pending, f"Another process fills {store.path} from other files or settings. Give each its own store.")
@@ -64,23 +49,23 @@ def fill(store: Store, jobs: list[Job], fetcher: Folder | Commit, spec: DatasetS
     return sorted(good)
 
 
-def is_settled(store: Store, job: Job, spec: DatasetSpec) -> bool:
-    return bool(_fault(store, job, spec)) or _is_stored(store, job)
+def _work_through(
+    store: Store, pending: dict[str, Job], fetcher: Folder | Commit, spec: DatasetSpec, count: Callable[[Job], bool]
+) -> None:
+    """Take from `pending` each job that `count` finds settled."""
+    # Not at the top, which Python 3.12 cannot make lazy: a full store needs no VTK.
+    from data_pipelines.workers import convert_all, count_workers
 
-
-def _is_stored(store: Store, job: Job) -> bool:
-    with suppress(FileNotFoundError):
-        return store.facts(job.name).fingerprint == job.fingerprint and not store.fault(job.name)
-    return False
-
-
-def _fault(store: Store, job: Job, spec: DatasetSpec) -> str | None:
-    fault = store.fault(job.name)
-    return fault["reason"] if fault and fault["attempt"] == _attempt(job, spec) else None
-
-
-def _attempt(job: Job, spec: DatasetSpec) -> str:
-    return f"{job.fingerprint} {spec.force_tolerance}"
+    workers = count_workers(list(pending.values()), fetcher, spec)
+    if isinstance(fetcher, Commit):
+        _announce(store, list(pending.values()), workers, spec)
+    with progress(None, "converting", total=len(pending)) as bar:
+        for wait in (False, True):  # first the cases that are free, then those that others held
+            with closing(convert_all(store, list(pending.values()), fetcher, spec, workers, wait)) as tried:
+                for name in tried:
+                    if count(pending[name]):
+                        del pending[name]
+                        bar.update()
 
 
 def _stopped(faults: dict[str, str], count: int, store: Store) -> str:
@@ -91,77 +76,11 @@ def _stopped(faults: dict[str, str], count: int, store: Store) -> str:
     )
 
 
-def _run(
-    store: Store, jobs: list[Job], fetcher: Folder | Commit, spec: DatasetSpec, workers: int, wait: bool
-) -> Generator[str]:
-    """Each worker downloads and converts in turn, so that one's download overlaps another's conversion."""
-    parallel = joblib.Parallel(
-        max(1, min(workers, len(jobs))), return_as="generator_unordered", batch_size=1, idle_worker_timeout=5
-    )
-    try:
-        yield from parallel(joblib.delayed(_claim)(store, job, fetcher, spec, wait) for job in jobs)
-    except BrokenExecutor:
-        raise InputError(
-            "A worker was killed, most likely for lack of memory. Lower dataset.workers and repeat the command."
-        ) from None
-
-
-def _claim(store: Store, job: Job, fetcher: Folder | Commit, spec: DatasetSpec, wait: bool) -> str:
-    scratch = store.scratch(job.name)
-    with suppress(Timeout), store.lock(scratch.name).acquire(blocking=wait):
-        if not is_settled(store, job, spec):
-            try:
-                _convert(store, job, fetcher, spec, scratch)
-            except Unreachable:
-                raise
-            except InputError as error:
-                store.set_aside(job.name, _attempt(job, spec), str(error).replace(str(scratch), spec.source or ""))
-            finally:
-                remove(scratch)
-    return job.name
-
-
-def _convert(store: Store, job: Job, fetcher: Folder | Commit, spec: DatasetSpec, scratch: Path) -> None:
-    from data_pipelines.convert import convert  # not at the top: a full store needs no VTK, on Python 3.12 either
-
-    require(not job.fault, job.fault)
-    remove(scratch)
-    root = fetcher.fetch(job.files, scratch)
-    files = {pattern: _whole([root / path for path in paths], scratch) for pattern, paths in job.matches.items()}
-    case = convert(job.name, files, job.parameters, spec)
-    case.facts.fingerprint = job.fingerprint
-    store.write(case)
-
-
-def _whole(parts: list[Path], scratch: Path) -> Path:
-    """The file that is given, or that was cut into NAME.00.part, NAME.01.part and so on."""
-    if parts[0].suffix != ".part":
-        return parts[0]
-    whole = scratch / parts[0].name.rsplit(".", 2)[0]
-    scratch.mkdir(parents=True, exist_ok=True)
-    with whole.open("wb") as target:
-        for part in parts:
-            with part.open("rb") as source:
-                shutil.copyfileobj(source, target)
-            if part.is_relative_to(scratch):
-                part.unlink()
-    return whole
-
-
 def _sweep(store: Store) -> None:
     """Delete the raw files that killed processes left."""
     for scratch in store.scratch("").parent.glob("*"):
         with suppress(Timeout), store.lock(scratch.name).acquire(blocking=False):
             remove(scratch)
-
-
-def _count_workers(jobs: list[Job], fetcher: Folder | Commit, spec: DatasetSpec) -> int:
-    if spec.workers:
-        return spec.workers
-    sizes = [job.size for job in jobs]
-    cores = joblib.cpu_count() * (2 if isinstance(fetcher, Commit) else 1)  # a download needs no core
-    in_memory = psutil.virtual_memory().available // (3 * max(sizes) + 1)
-    return max(1, min(MOST_WORKERS, cores, in_memory, sum(sizes) // WORTH_A_WORKER))
 
 
 def _announce(store: Store, jobs: list[Job], workers: int, spec: DatasetSpec) -> None:

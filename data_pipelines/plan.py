@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import batched, islice
 from pathlib import Path, PurePosixPath
@@ -17,6 +18,7 @@ from data_pipelines.records import CaseTable, look_up, read_numbers
 from data_pipelines.sources import File, Repository, Source
 from data_pipelines.spec import DatasetSpec
 from data_pipelines.splits import natural
+from data_pipelines.store import Store
 
 INDEXES = (".vtm", ".vtmb", ".pvtu", ".pvtp", ".pvd", ".series", ".case", ".encas", ".xdmf", ".foam", "controlDict")
 SUFFIX = re.compile(r"\.[A-Za-z]\w*$")  # a pattern of cases that has one matches files; any other, folders
@@ -33,11 +35,25 @@ class Job:
     matches: dict[str, list[str]] = field(default_factory=dict)  # for each pattern, one file or the parts of one
     files: dict[str, File] = field(default_factory=dict)  # those, and the files that they refer to
     fault: str = ""  # what already keeps it from converting
-    fingerprint: str = ""
+    fingerprint: str = ""  # of all that decides what the converted case holds
+    attempt: str = ""  # of all that decides whether it converts
 
     @property
     def size(self) -> int:
         return sum(file.size for file in self.files.values())
+
+    def is_stored(self, store: Store) -> bool:
+        with suppress(FileNotFoundError):
+            return store.facts(self.name).fingerprint == self.fingerprint and not store.fault(self.name)
+        return False
+
+    def reason(self, store: Store) -> str | None:
+        """Why this very attempt was set aside, if it was."""
+        fault = store.fault(self.name)
+        return fault["reason"] if fault and fault["attempt"] == self.attempt else None
+
+    def is_settled(self, store: Store) -> bool:
+        return self.is_stored(store) or bool(self.reason(store))
 
 
 def find_cases(source: Source, patterns: list[str]) -> dict[str, str]:
@@ -77,6 +93,7 @@ def plan(source: Source, cases: dict[str, str], spec: DatasetSpec) -> list[Job]:
             found = Job(name, fault=str(error))
         if found:
             found.fingerprint = digest([recipe, found.parameters, found.files, found.fault])
+            found.attempt = digest([found.fingerprint, spec.force_tolerance])
         return found
 
     def jobs() -> Iterator[Job | None]:
@@ -93,7 +110,7 @@ def is_selected(spec: DatasetSpec, parameters: dict[str, float], origin: object)
 
 def _job(source: Source, name: str, path: str, table: CaseTable | None, spec: DatasetSpec) -> Job | None:
     job = Job(name, table.row(name) if table else {})
-    origin = spec.table or "The data set has no parameters or table, and so"
+    origin = spec.table or "The case, as neither dataset.parameters nor dataset.table is set,"
     if spec.parameters:
         origin = _match(source, path, spec.parameters, None)[0]
         job.parameters |= read_numbers(source.record(origin))
@@ -131,7 +148,7 @@ def _match(source: Source, case: str, pattern: str, time: float | str | None) ->
 def _step(file: str, files: list[str]) -> float:
     """The number in which the names of `files` differ."""
     numbers = [natural(other)[1::2] for other in files]
-    return next(own for own, *all in zip(natural(file)[1::2], *numbers, strict=True) if len(set(all)) > 1)
+    return next(own for own, *each in zip(natural(file)[1::2], *numbers, strict=True) if len(set(each)) > 1)
 
 
 def _referred_to(source: Source, index: str, shares_folder: bool) -> Iterator[str]:

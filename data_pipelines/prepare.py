@@ -9,7 +9,7 @@ from typing import Any
 
 from data_pipelines.errors import require
 from data_pipelines.files import digest, read_json, write_json
-from data_pipelines.fill import fill, is_settled
+from data_pipelines.fill import fill
 from data_pipelines.plan import find_cases, is_selected, plan
 from data_pipelines.records import read_names
 from data_pipelines.sources import Folder, Repository, Source, is_repository
@@ -36,7 +36,7 @@ def prepare(spec: DatasetSpec, quiet: bool = False) -> tuple[Store, Splits]:
             usable = interleave(cases if open_splits else published, published)
             jobs = plan(source, {name: cases[name] for name in usable}, spec)
         require(jobs, f"No case has {spec.only}. Choose another dataset, or change dataset.only.")
-        was_ready = all(is_settled(store, job, spec) for job in jobs)
+        was_ready = all(job.is_settled(store) for job in jobs)
         names = fill(store, jobs, source.fetcher(), spec)
         with store.lock():
             assigned = _extend_splits(store, names, published, open_splits, spec.split_seed)

@@ -13,7 +13,7 @@ import numpy as np
 from data_pipelines.errors import InputError, require
 from data_pipelines.files import read_json, read_text
 from data_pipelines.spec import ForceSpec, Value
-from data_pipelines.tables import read_table
+from data_pipelines.tables import NUMBER, read_table
 
 
 def read_numbers(path: Path) -> dict[str, float]:
@@ -27,7 +27,7 @@ def read_numbers(path: Path) -> dict[str, float]:
 
 def look_up(value: Value, numbers: Mapping[str, float], origin: object) -> float:
     """`value` itself, or the number that it names, in any letter case."""
-    if not isinstance(value, str):
+    if not isinstance(value, str) or (value not in numbers and NUMBER.fullmatch(value) and "," not in value):
         return float(value)
     names = [value] if value in numbers else [name for name in numbers if name.casefold() == value.casefold()]
     require(

@@ -1,9 +1,11 @@
 """The settings that a data set's small files decide: parameters, the free stream, and the solver's forces."""
 
+import math
 from contextlib import suppress
 from pathlib import Path
 
 from data_pipelines.errors import InputError
+from data_pipelines.files import read_json
 from data_pipelines.inspection.draft import Draft
 from data_pipelines.inspection.layout import Layout
 from data_pipelines.inspection.presets import PARAMETERS, find_parameter, is_condition
@@ -20,7 +22,7 @@ QUESTIONS = {
 
 def draft_conditions(draft: Draft, layout: Layout) -> None:
     rows = [row | own for row, own in zip(_table_rows(draft, layout), _own_numbers(draft, layout), strict=True)]
-    names = list(rows[0])
+    names = list({name: None for row in rows for name in row})
     known = {meaning: find_parameter(names, meaning) for meaning in PARAMETERS}
     branches = [draft.complete().get(branch) or {} for branch in ("surface", "volume")]
     is_absolute = any(field.get("absolute") for branch in branches for field in branch.get("fields", {}).values())
@@ -29,13 +31,13 @@ def draft_conditions(draft: Draft, layout: Layout) -> None:
             draft.set(f"freestream.{key}", known[key])
         elif key != "pressure" or is_absolute:
             draft.ask(f"freestream.{key}", QUESTIONS[key] + (f" ({', '.join(names)})" if names else ""))
-    draft.set("freestream.alpha", known["alpha"] or 0.0, "confirm: degrees by which the stream is tilted upwards")
+    draft.set("freestream.alpha", known["alpha"] or 0.0, "confirm: the stream's upward tilt, in degrees")
     draft.set("reference_area", known["reference_area"] or 1.0, "in m², for cd and cl")
 
     varying = [name for name in names if len({row[name] for row in rows if name in row}) > 1]
     varying = [name for name in varying if name not in draft.settings["freestream"].values()]
     if varying:
-        note = f"what the model is told besides the geometry and the free stream, out of: {', '.join(varying)}"
+        note = f"confirm: what the model is told besides the geometry and the free stream, out of: {', '.join(varying)}"
         speeds = ("mach",) if known["speed"] else ()  # which the speed already tells
         draft.set("conditions", [name for name in varying if is_condition(name) and name not in speeds], note)
     _forces(draft, layout, has_area=bool(known["reference_area"]))
@@ -51,17 +53,21 @@ def _table_rows(draft: Draft, layout: Layout) -> list[dict[str, float]]:
         files = sorted(layout.source.glob("[!.]*.csv", case_sensitive=False)) if layout.first != layout.source else []
     if len(files) > 1:
         draft.ask("table", f"Which file holds the cases' conditions? null, or one of: {_names(files)}")
-    elif files:
+    if len(files) != 1:
+        return rows
+    try:
         columns = read_table(files[0], *keys)
         key = next(key for key in keys if key in columns)
-        draft.set("table", files[0].name)
-        draft.set("table_key", key)
         needed = [name for meaning in PARAMETERS if (name := find_parameter(columns.columns, meaning))]
         table = CaseTable(files[0], key, list(layout.cases), [*needed, *filter(is_condition, columns.columns)])
-        rows[0] |= table.row(next(iter(layout.cases)))
-        for row, name in zip(rows, layout.cases, strict=True):
-            with suppress(InputError):  # conversion sets such a case aside, and says why
-                row |= table.row(name)
+    except InputError as error:
+        raise InputError(f"{error} If it holds no conditions, set dataset.table=null.") from None
+    draft.set("table", files[0].name)
+    draft.set("table_key", key)
+    for row, name in zip(rows, layout.cases, strict=True):
+        row |= dict.fromkeys(needed, math.nan)
+        with suppress(InputError):  # conversion sets such a case aside, and says why
+            row |= table.row(name)
     return rows
 
 
@@ -69,7 +75,7 @@ def _own_numbers(draft: Draft, layout: Layout) -> list[dict[str, float]]:
     """The parameters in each case's own file."""
     files = layout.files(".json", ".cfg")
     files = [file for file in files if "force" not in file.name.lower()]
-    telling = [file for file in files if any(find_parameter(read_numbers(file), meaning) for meaning in PARAMETERS)]
+    telling = [file for file in files if any(find_parameter(_entries(file), meaning) for meaning in PARAMETERS)]
     files, pattern = telling or files, draft.answers.get("parameters")
     if len(files) == 1:
         pattern = draft.set("parameters", layout.pattern(files[0]))
@@ -78,8 +84,14 @@ def _own_numbers(draft: Draft, layout: Layout) -> list[dict[str, float]]:
     rows: list[dict[str, float]] = [{} for _ in layout.cases]
     for row, path in zip(rows, layout.cases.values() if pattern else (), strict=False):
         with suppress(InputError, IndexError):
-            row |= read_numbers(layout.matches(str(pattern), layout.source / path)[0])
+            row |= _entries(layout.matches(str(pattern), layout.source / path)[0])
     return rows
+
+
+def _entries(file: Path) -> dict[str, float]:
+    """Also those that are no numbers, so that a mistyped angle is refused later on, and not overlooked."""
+    numbers = read_numbers(file)
+    return dict.fromkeys(map(str.strip, read_json(file) if file.suffix == ".json" else ()), math.nan) | numbers
 
 
 def _forces(draft: Draft, layout: Layout, has_area: bool) -> None:

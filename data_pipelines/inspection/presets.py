@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 Arrays = Mapping[str, list[np.ndarray]]
+Presets = Mapping[str, Mapping[str, Any]]  # from names to the settings of a field
 UNKNOWN = "???"  # as OmegaConf writes it
 
 # In order of preference: a time average comes before a snapshot. {} stands for a component's letter, or for nothing.
-PRESSURE = {
+PRESSURE: Presets = {
     "pmeantrim pmean": {"kinematic": True},  # OpenFOAM
     "pressureaverage pressureaveragepa meanstaticpressure meanofpressure pressureavg": {},
     "cpavg pressurecoefficient coefpressure": {"coefficient": True},  # SU2's is right however the run is scaled
@@ -18,14 +19,14 @@ PRESSURE = {
     "cp cpinc": {"coefficient": True},
     "p": {"kinematic": True},
 }
-SHEAR = {
+SHEAR: Presets = {
     "wallshearstressaverage{} wallshearstressaveragenm{} mean{}wallshear": {},
     "wallshearstressmeantrim{} wallshearstressmean{}": {"kinematic": True, "on_fluid": True},  # OpenFOAM
     "wallshearstress{} wallshearstressnm{} {}wallshear wallshear{}": {},
     "skinfrictioncoefficient{} cf{}avg cf{}": {"coefficient": True},
     "skinfriction{}": {"coefficient": UNKNOWN},  # CGNS means a stress by it, but some solvers write the coefficient
 }
-VELOCITY: dict[str, dict[str, Any]] = {
+VELOCITY: Presets = {
     "umeantrim{} umean{} velocityaverage{} velocityaveragems{} velocity{}avg mean{}velocity": {},
     "velocity{} velocityms{} {}velocity u{}": {},
 }
@@ -36,6 +37,7 @@ PARAMETERS = {
     "alpha": "alpha aoa angleofattack",
     "reference_area": "referencearea refarea sref aref",
 }
+UNITS = {"speed": "ms mps", "density": "kgm kgm3", "pressure": "pa", "alpha": "deg degrees", "reference_area": "m m2"}
 CONDITIONS = "mach machnumber beta yaw yawangle sideslip"
 
 
@@ -61,14 +63,15 @@ def find_fields(arrays: Arrays, branch: str) -> dict[str, dict[str, Any]]:
 
 
 def find_parameter(names: Collection[str], meaning: str) -> str | None:
-    return next((name for known in PARAMETERS[meaning].split() for name in names if _plain(name) == known), None)
+    spellings = [known + unit for known in PARAMETERS[meaning].split() for unit in ("", *UNITS[meaning].split())]
+    return next((name for spelling in spellings for name in names if _plain(name) == spelling), None)
 
 
 def is_condition(name: str) -> bool:
-    return _plain(name) in CONDITIONS.split()
+    return _plain(name).removesuffix("deg") in CONDITIONS.split()
 
 
-def _find(arrays: Arrays, table: Mapping[str, Mapping[str, Any]]) -> dict[str, Any] | None:
+def _find(arrays: Arrays, table: Presets) -> dict[str, Any] | None:
     by_width = {
         width: {_plain(name): name for name, parts in arrays.items() if parts[0][0].size == width} for width in (1, 3)
     }

@@ -142,7 +142,7 @@ def test_a_setting_that_the_physics_contradicts_is_refused(source, folder, setti
 @pytest.mark.parametrize(
     "text",
     [
-        "case,Speed,rho,note\nrun_002,40,1.225,fast\nrun_001,30,1.225,\n",
+        "case,Speed (m/s),rho,note\nrun_002,40,1.225,fast\nrun_001,30,1.225,\n",
         "\ufeffMy runs\r\n\r\nRun; speed; density\r\n1; 30,0; 1,2250\r\n2; 40,0; 1,2250\r\n",
     ],
 )
@@ -169,6 +169,13 @@ def test_conditions_in_each_case_may_be_nested_or_quoted(source, folder):
     write_plain(source / "a", 1)
     (source / "a" / "setup.json").write_text(json.dumps({"speed": "30", "air": {"rho": DENSITY}, "by": "me"}))
     assert folder("dataset.freestream.density=air.rho")[0].facts("a").freestream[:2] == (30, DENSITY)
+
+
+def test_an_angle_that_is_no_number_is_not_taken_for_zero(source, folder):
+    write_plain(source / "a", 1)
+    (source / "a" / "setup.json").write_text('{"alpha": "2,5"}')
+    with pytest.raises(InputError, match="no finite number 'alpha'"):
+        folder(*STREAM)
 
 
 def test_a_store_remembers_its_facts(source, folder):

@@ -161,7 +161,8 @@ def test_a_full_store_needs_neither_vtk_nor_the_hub(tmp_path, case, convert):
     store, _ = convert()
     settings = ["dataset=shift_wing_m085", f"dataset.source={tmp_path / 'source'}", f"dataset.store={store.path}"]
     script = (
-        "import sys; sys.set_lazy_imports_filter(lambda *_: False); from abupt import prepare; prepare.main(sys.argv[1:]); "
+        "import sys; sys.set_lazy_imports_filter(lambda *_: False); "
+        "from abupt import prepare; prepare.main(sys.argv[1:]); "
         "sys.exit(sorted({'vtkmodules', 'igl', 'huggingface_hub'} & set(sys.modules)) or 0)"
     )
     subprocess.run([sys.executable, "-c", script, *settings], check=True)
