@@ -6,7 +6,7 @@ import logging
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Self
@@ -34,23 +34,26 @@ class Tracker:
 
     def __init__(self, config: TrainConfig) -> None:
         self.config, self.folder = config, RunFolder(config.run_dir)
+        self.wanted = config.logger == "wandb" and ranks.index() == 0
         self.run: Any = None
         self.rows: list[Row] = []
 
     def __enter__(self) -> Self:
-        if self.config.logger == "wandb" and ranks.index() == 0:
+        if self.wanted:
             os.environ.setdefault("WANDB_ERROR_REPORTING", "false")  # or it reports to its makers, even offline
             with self._carrying_on():
                 self.run = self._open()
-                self.first_new = self.run.step
+                self.sent = self.run.summary.get("_step", 0)  # `run.step` is 0 until something is logged
                 for row in read_history(self.folder.metrics):
                     self.add(row)
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        if self.run:
+        if self.wanted:
             with self._carrying_on():
-                self.run.finish(exit_code=int(failure is not None))
+                wandb.finish(exit_code=int(failure is not None))
+            with suppress(Exception, SystemExit):  # a helper process that has died is not this run's failure
+                wandb.teardown()
 
     def add(self, row: Row) -> None:
         if not self.run:
@@ -68,7 +71,7 @@ class Tracker:
                 self._log(self.config.trainer.max_steps + 1, {"test": metrics, **figures})
 
     def _log(self, step: int, values: dict[str, Any]) -> None:
-        if step >= self.first_new:
+        if step > self.sent:
             with self._carrying_on():
                 self.run.log(values, step=step, commit=True)
 
@@ -86,6 +89,7 @@ class Tracker:
                 log.warning("wandb has no key, so it logs offline. Run `wandb login`, or set WANDB_API_KEY.")
             except wandb.Error as error:
                 log.warning("wandb logs offline, as it could not go online: %s", error)
+                wandb.teardown()  # the failed attempt still holds the run's id
         return self._start(name, mode="offline")
 
     def _start(self, name: str, **options: Any) -> Any:
