@@ -3,6 +3,7 @@
 import hashlib
 import zlib
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from data_pipelines.body import Body, Wall
 from data_pipelines.case import Case, Facts, Freestream, Table
 from data_pipelines.checks import check_forces, check_overlap, check_surface, check_volume
 from data_pipelines.errors import require
-from data_pipelines.fields import Convention
+from data_pipelines.fields import Convention, shuffled
 from data_pipelines.forces import drag_and_lift, wind_axes
 from data_pipelines.meshes import Block, read_blocks, read_mesh, triangles_of
 from data_pipelines.records import look_up, read_force
@@ -40,33 +41,32 @@ def convert(name: str, files: Mapping[str, Path], parameters: dict[str, float], 
     solver_forces = {key: halves * force for key, force in reported.items()}
     check_forces(path, forces, solver_forces, spec.force_tolerance)
     check_surface(path, surface, stream)
-
-    wall_box = bounding_box(wall.vertices)
-    ground = float(wall_box[0, 2]) if spec.ground else None
-    designs = [files[pattern] for pattern in listed(spec.geometry)]
-    body = Body(_read_design(designs, spec, convention) if designs else wall, ground)
-    box = domain = bounding_box(body.surface.vertices)
-    if designs:
-        check_overlap(designs[0], box, wall_box)
     tables = {
         "surface": surface,
-        "geometry": body.sample(int(np.clip(len(body.surface.faces), *GEOMETRY_POINTS))),
-        "design_vertices": {"position": body.surface.vertices},
-        "design_faces": {"corners": body.surface.faces},
         "wall_vertices": {"position": wall.vertices},
         "wall_faces": {"corners": wall.faces, "cell": cell},
     }
-    fields = {"surface": spec.surface.fields}
+    wall = replace(wall)  # without its cached normals and centres, so that the volume has their memory
 
+    fields, domain = {"surface": spec.surface.fields}, None
     if spec.volume:
         path, fields["volume"] = files[spec.volume.file], spec.volume.fields
         volume, domain = read_volume(path, read(path), spec.volume, convention, rng)
-        volume |= Wall(wall).locate(volume["position"])  # before the shuffle, while neighbours follow each other
         if spec.half_model:
-            volume, domain = mirror_table(volume), bounding_box(mirror_table({"corners": domain})["corners"])
-        check_volume(path, volume, domain, wall_box, stream)
-        order = rng.permutation(len(volume["position"]))
-        tables["volume"] = {key: c.astype(np.float32, copy=False).take(order, axis=0) for key, c in volume.items()}
+            domain = bounding_box(mirror_table({"corners": domain})["corners"])
+        check_volume(path, volume, domain, bounding_box(wall.vertices), stream)
+        volume |= Wall(replace(wall)).locate(volume["position"])  # before the shuffle, while neighbours are in a row
+        volume = mirror_table(volume) if spec.half_model else volume
+        volume = tables["volume"] = shuffled(volume, rng.permutation(len(volume["position"])))
+
+    ground = float(wall.vertices[:, 2].min()) if spec.ground else None
+    body = Body(_read_design(files, spec, convention, wall), ground)
+    box = bounding_box(body.surface.vertices)
+    tables |= {
+        "geometry": body.sample(int(np.clip(len(body.surface.faces), *GEOMETRY_POINTS))),
+        "design_vertices": {"position": body.surface.vertices},
+        "design_faces": {"corners": body.surface.faces},
+    }
 
     columns = {branch: {key: tables[branch][key] for key in keys} for branch, keys in fields.items()}
     facts = Facts(
@@ -76,7 +76,7 @@ def convert(name: str, files: Mapping[str, Path], parameters: dict[str, float], 
         halves * area,
         ground,
         box.tolist(),
-        domain.tolist(),
+        (box if domain is None else domain).tolist(),
         {branch: _moments(table) for branch, table in columns.items()},
         forces,
         solver_forces,
@@ -103,10 +103,16 @@ def _reader(files: Mapping[str, Path], spec: DatasetSpec) -> Read:
     return cache(read) if on_surface & in_volume else read
 
 
-def _read_design(paths: list[Path], spec: DatasetSpec, convention: Convention) -> Triangles:
+def _read_design(files: Mapping[str, Path], spec: DatasetSpec, convention: Convention, wall: Triangles) -> Triangles:
+    paths = [files[pattern] for pattern in listed(spec.geometry)]
+    if not paths:
+        return wall
     raw = merge([triangles_of(read_mesh(path, ())) for path in paths])
     design = Triangles(convention.points(raw.vertices), raw.faces)
-    return mirror_surface(design)[0] if spec.half_model and is_half(design.vertices) else design
+    if spec.half_model and is_half(design.vertices):
+        design = mirror_surface(design)[0]
+    check_overlap(paths[0], bounding_box(design.vertices), bounding_box(wall.vertices))
+    return design
 
 
 def _solver_forces(files: Mapping[str, Path], spec: DatasetSpec, stream: Freestream, area: float) -> dict[str, float]:

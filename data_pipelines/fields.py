@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from data_pipelines.case import Freestream
+from data_pipelines.case import Freestream, Table
 from data_pipelines.errors import require
 from data_pipelines.frame import Frame
 from data_pipelines.meshes import is_finite
@@ -61,3 +61,7 @@ def corner_means(values: np.ndarray, offsets: np.ndarray, corners: np.ndarray) -
     """From values on points to their mean over each cell."""
     sums = np.add.reduceat(values.take(corners, axis=0), offsets[:-1], dtype=np.float64)
     return (sums.T / np.diff(offsets)).T
+
+
+def shuffled(table: Table, order: np.ndarray) -> Table:
+    return {name: column.astype(np.float32, copy=False).take(order, axis=0) for name, column in table.items()}

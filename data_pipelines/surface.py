@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 from data_pipelines.body import Wall
 from data_pipelines.case import Table
 from data_pipelines.errors import InputError, require
-from data_pipelines.fields import Convention, corner_means, finite, join
+from data_pipelines.fields import Convention, corner_means, finite, join, shuffled
 from data_pipelines.meshes import Block, polygons_of, require_arrays
 from data_pipelines.repair import repair
 from data_pipelines.spec import DatasetSpec, FieldSpec, listed
@@ -63,9 +63,7 @@ def read_surface(
     cell = row[polygon]
     if len(order) < len(row):
         wall, cell = Triangles(wall.vertices, wall.faces[cell >= 0]), cell[cell >= 0]
-    return Surface(
-        {name: c.astype(np.float32, copy=False).take(order, axis=0) for name, c in cells.items()}, wall, cell
-    )
+    return Surface(shuffled(cells, order), wall, cell)
 
 
 def require_three_dimensions(path: Path, blocks: list[Block]) -> None:
