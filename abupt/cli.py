@@ -21,6 +21,7 @@ from omegaconf.errors import ConfigKeyError, MissingMandatoryValue, OmegaConfBas
 from yaml import YAMLError
 
 from abupt.config import as_yaml
+from abupt.implied import implied_overrides
 from abupt.own_dataset import describe
 from data_pipelines.errors import InputError, require
 
@@ -77,7 +78,7 @@ def configure[C](name: str, schema: type[C], overrides: Sequence[str] = (), conf
     search = [f"hydra.searchpath=[{_quote(f'file://{config_dir.resolve()}')}]"] if config_dir else []
     overrides = [part for text in overrides for part in _own_dataset(text)]
     if name == "train":
-        overrides = _with_demo_recipe(overrides)
+        overrides = [*implied_overrides(overrides), *overrides]
     try:
         with initialize_config_dir(str(folder), version_base="1.3"):
             composed = compose(_defaults(name).stem, [*search, *(_override(text, folder) for text in overrides)])
@@ -116,13 +117,6 @@ def _own_dataset(text: str) -> list[str]:
     key, _, file = text.partition("=")
     is_file = key == "dataset" and file.lower().endswith((".yaml", ".yml"))
     return ["dataset=folder", f"dataset.description={_quote(file)}"] if is_file else [text]
-
-
-def _with_demo_recipe(overrides: Sequence[str]) -> Sequence[str]:
-    """The demo brings its own small recipe. Hydra cannot make one group's default depend on another's choice."""
-    chosen = dict(text.lstrip("+").partition("=")[::2] for text in overrides)
-    is_demo = chosen.get("dataset", "demo") == "demo" and "experiment" not in chosen
-    return ["experiment=demo", *overrides] if is_demo else overrides
 
 
 def _defaults(name: str) -> Path:

@@ -91,9 +91,17 @@ class OptimizerConfig:
     weight_decay: float
     clip: float
     ema_rate: float
+    rank: int | None = None
 
     def __post_init__(self) -> None:
-        check_positive("optimizer.", self, "lr", "clip", "ema_rate", *["muon_lr"] * (self.muon_lr is not None))
+        check_positive(
+            "optimizer.",
+            self,
+            "lr",
+            "clip",
+            "ema_rate",
+            *(name for name in ("muon_lr", "rank") if getattr(self, name) is not None),
+        )
         for name in ("final_lr_ratio", "warmup", "weight_decay", "ema_rate"):
             require(0 <= getattr(self, name) <= 1, f"optimizer.{name} is {getattr(self, name)}. Set it from 0 to 1.")
 
@@ -138,6 +146,7 @@ class TrainConfig:
     points: PointsConfig
     optimizer: OptimizerConfig
     trainer: TrainerConfig
+    init: Path | None
     report: bool
     seed: int
     run_dir: Path
@@ -147,6 +156,7 @@ class TrainConfig:
     def __post_init__(self) -> None:
         require(len(self.size) == 3, "size holds dim, heads and depth, and nothing else.")
         require(0 < self.size["depth"] <= 12, "size.depth runs from 1 to 12. For more blocks, set model.blocks.")
+        require(self.init or not self.optimizer.rank, "optimizer.rank is for fine-tuning. Add init=, or remove it.")
         check_choice("anchors", self.anchors, ("cad", "mesh"))
         check_choice("logger", self.logger, ("csv", "wandb"))
         require(0 <= self.seed < 2**32, f"seed={self.seed} is out of range. Use 0 or a positive whole number.")

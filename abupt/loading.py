@@ -23,7 +23,7 @@ def read_checkpoint(path: Path) -> tuple[Setup, dict[str, torch.Tensor], int]:
     try:
         checkpoint = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
         setup, state = Setup.from_json(checkpoint["setup"]), checkpoint["state_dict"]
-    except pickle.UnpicklingError, RuntimeError, KeyError, EOFError:
+    except (pickle.UnpicklingError, RuntimeError, KeyError, EOFError):
         raise InputError(f"{path} is damaged, or is not a checkpoint of abupt. Copy it again.") from None
     weights = {name.removeprefix("average."): value for name, value in state.items() if name.startswith("average.")}
     return setup, weights, checkpoint["global_step"]

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-import numpy as np
 import torch
 from torch.utils._pytree import tree_map
 
@@ -34,9 +33,12 @@ class Network:
         return cls(setup, model.to(chosen).requires_grad_(False), chosen)
 
     @torch.inference_mode()
-    def encode(self, tables: Mapping[str, Table], conditions: Mapping[str, float], freestream: Freestream) -> "Flow":
-        setup = replace(self.setup, points=self.setup.points.at_prediction())
-        inputs = self.on_device(draw_inputs(setup, tables, conditions))
+    def encode(
+        self, tables: Mapping[str, Table], conditions: Mapping[str, float], freestream: Freestream, draw: int = 0
+    ) -> "Flow":
+        """Each further `draw` takes other anchors, and only as many as training did."""
+        setup = self.setup if draw else replace(self.setup, points=self.setup.points.at_prediction())
+        inputs = self.on_device(draw_inputs(setup, tables, conditions, start=2 * draw * setup.points.anchors))
         return Flow(self, self.model.encode(inputs), freestream)
 
     def on_device[T](self, tensors: T) -> T:

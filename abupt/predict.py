@@ -19,13 +19,18 @@ def main(config: PredictConfig) -> None:
     rows = predict(config)
     done = [row for row in rows if "error" not in row]
     for row in done[:MOST_SHOWN]:
-        forces = "{name}: drag {drag:,.6g} N, lift {lift:,.7g} N, cd {cd:.4g}, cl {cl:.4g}".format_map(row)
+        forces = f"{row['name']}: {_force(row, 'drag')}, {_force(row, 'lift')}, cd {row['cd']:.4g}, cl {row['cl']:.4g}"
         print(forces + (f"\n  warning: {row['warnings']}" if row["warnings"] else ""))
     if done:
         flagged = sum(bool(row["warnings"]) for row in done)
         print(f"Wrote {config.output / 'forces.csv'}: {len(done)} predicted, {flagged} with warnings.")
     errors = dict.fromkeys(row["error"] for row in rows if "error" in row)
     require(not errors, "\n".join(errors))
+
+
+def _force(row: dict, name: str) -> str:
+    reach = "" if row[f"{name}_high"] is None else f" ± {row[f'{name}_high'] - row[name]:,.2g}"
+    return f"{name} {row[name]:.4g}{reach} N"
 
 
 if __name__ == "__main__":

@@ -13,7 +13,6 @@ from data_pipelines.case import Case, Table
 from data_pipelines.triangles import length, unit
 
 HEIGHTS = (1e-3, 0.3)  # of the volume anchors above the wall, as shares of the longest body
-CONDITION_RANGE = 2.0  # radians of the fastest wave that embeds a condition: the model varies smoothly with it
 
 
 def rows(table: Table, start: int, count: int) -> Table:
@@ -46,11 +45,8 @@ def draw_inputs(setup: Setup, tables: Mapping[str, Table], conditions: Mapping[s
         elif setup.points.volume_anchors == "grid":
             anchors.append(_grid(np.array(setup.scaling.box), count, tree))
         else:
-            anchors.append(_off_the_wall(rows(shape, start + count, count), np.array(setup.envelope.bodies)))
-    scaled = [
-        CONDITION_RANGE * (conditions[name] - low) / (high - low or 1)
-        for name, (low, high) in setup.envelope.conditions.items()
-    ]
+            anchors.append(_off_the_wall(rows(shape, start + count, count), setup.scaling.body_length))
+    scaled = setup.scaling.condition_values(conditions)
     return Inputs(to_points(setup.scaling, anchors), _neighbourhoods(setup, tree), _tensor(scaled))
 
 
@@ -64,9 +60,9 @@ def to_points(scaling: Scaling, tables: Sequence[Table]) -> Points:
     )
 
 
-def _off_the_wall(wall: Table, bodies: np.ndarray) -> Table:
+def _off_the_wall(wall: Table, body_length: float) -> Table:
     """Points pushed along the normal by log-uniform distances, so as to meet boundary layer and wake alike."""
-    low, high = np.multiply(HEIGHTS, (bodies[1, 1] - bodies[0, 0]).max())
+    low, high = np.multiply(HEIGHTS, body_length)
     height = low * (high / low) ** wall["phase"]
     position = wall["position"] + height[:, None] * wall["normal"]
     return {"position": position, "direction": wall["normal"], "distance": height}

@@ -1,33 +1,43 @@
 """Between physical units and the model's: one scale for positions, and standardised fields."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from data_pipelines.case import Facts, Freestream, Table
+from data_pipelines.triangles import bounding_box
+
+CONDITION_RANGE = 2.0  # radians of the fastest wave that embeds a condition: the model varies smoothly with it
 
 
 @dataclass
 class Scaling:
     box: list[list[float]]  # the corners, in metres, of the box whose longest side becomes `extent`
     extent: float
+    body_length: float  # the longest side of the box that holds every body
     fields: dict[str, dict[str, list[list[float]]]]  # by branch and field: each component's mean and deviation
+    conditions: dict[str, list[float]]  # the two values of each that become 0 and CONDITION_RANGE
 
     @classmethod
-    def of(cls, cases: Sequence[Facts], box: str, extent: float) -> Self:
+    def of(cls, cases: Sequence[Facts], box: str, extent: float, conditions: dict[str, list[float]]) -> Self:
         """Statistics in which every one of `cases` counts the same."""
-        corners = np.array([getattr(case, box) for case in cases])
+        corners = np.array([getattr(case, box) for case in cases]).reshape(-1, 3)
+        body_length = float(np.ptp([case.body for case in cases], axis=(0, 1)).max())
         fields = {
             branch: {name: _statistics(cases, branch, name) for name in names}
             for branch, names in cases[0].moments.items()
         }
-        return cls([corners[:, 0].min(axis=0).tolist(), corners[:, 1].max(axis=0).tolist()], extent, fields)
+        return cls(bounding_box(corners).tolist(), extent, body_length, fields, conditions)
 
     @property
     def per_metre(self) -> float:
         return self.extent / float(np.ptp(self.box, axis=0).max())
+
+    @property
+    def widths(self) -> dict[str, int]:
+        return {name: len(components) for fields in self.fields.values() for name, components in fields.items()}
 
     @property
     def components(self) -> int:
@@ -36,6 +46,11 @@ class Scaling:
 
     def position(self, metres: np.ndarray) -> np.ndarray:
         return (metres - self.box[0]) * self.per_metre
+
+    def condition_values(self, values: Mapping[str, float]) -> list[float]:
+        return [
+            CONDITION_RANGE * (values[name] - low) / (high - low or 1) for name, (low, high) in self.conditions.items()
+        ]
 
     def columns(self, branch: str) -> Iterator[tuple[str, slice]]:
         """Where each field of a branch lies in the model's output."""

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,33 +14,48 @@ import numpy as np
 from abupt.model_file import NAME
 from abupt.network import Network
 from abupt.prediction.design import Design
+from abupt.prediction.ensemble import MeanFlow
 from abupt.prediction.geometry import Geometry, read_geometry
 from abupt.prediction.loads import Forces
 from abupt.prediction.result import Result
+from abupt.trust.intervals import FEWEST_CASES, Intervals
 from data_pipelines.errors import InputError, require
 from data_pipelines.frame import Frame
 lazy from data_pipelines.hub import fetch_model_file
 
 DESIGN_OPTIONS = ("units", "flow", "up", "offset", "allow_coarse")
+UNCALIBRATED = f"no intervals, as fewer than {FEWEST_CASES} validation cases calibrate this model"
+type Checkpoint = str | os.PathLike
 
 
-def load(checkpoint: str | os.PathLike, device: str = "auto", precision: str = "auto") -> Surrogate:
-    """Open a run folder, a model.safetensors, a .ckpt, or a model repository on the Hub, as `hf://owner/name`.
+def load(checkpoint: Checkpoint | Sequence[Checkpoint], device: str = "auto", precision: str = "auto") -> Surrogate:
+    """Open a run folder, a model.safetensors, a .ckpt, or a model repository on the Hub. Several form an ensemble.
 
     surrogate = abupt.load("runs/wing")
     surrogate.predict("wing.stl", alpha=2.0).forces.drag
     """
-    return Surrogate(Network.load(_locate(checkpoint), device, precision))
+    checkpoints = [checkpoint] if isinstance(checkpoint, str | os.PathLike) else checkpoint
+    return Surrogate([Network.load(_locate(each), device, precision) for each in checkpoints])
 
 
 class Surrogate:
-    def __init__(self, network: Network) -> None:
+    def __init__(self, networks: Sequence[Network]) -> None:
+        setups = [network.setup for network in networks]
+        require(setups, "No model was given. Name a run folder.")
         require(
-            network.setup.anchors == "cad",
+            all(setup.anchors == "cad" for setup in setups),
             "This model was trained with anchors=mesh, so it reads the CFD mesh's density and cannot predict from "
             "a geometry alone. Train with anchors=cad, or score it on CFD cases with abupt evaluate.",
         )
-        self.network, self.setup = network, network.setup
+        kinds = [
+            (s.scaling.widths, s.envelope.conditions.keys(), s.envelope.freestream, s.dataset["frame"]) for s in setups
+        ]
+        require(
+            all(kind == kinds[0] for kind in kinds),
+            "These models differ in their fields, conditions, free stream or frame. Join models of one data set.",
+        )
+        self.networks, self.setup = networks, setups[0]
+        self.intervals = Intervals.of([setup.calibration for setup in setups])
 
     @property
     def conditions(self) -> dict[str, list[float]]:
@@ -53,9 +69,11 @@ class Surrogate:
         `allow_coarse` takes coarse facets for the true shape, with a warning, where they would be refused.
         """
         given = {key: value for key, value in frame.items() if value is not None}
-        placement = Frame(**self.setup.dataset.get("frame", {}) | given)
+        placement = Frame(**self.setup.dataset["frame"] | given)
         with _naming(geometry):
-            return Design(read_geometry(geometry), placement, self.setup, allow_coarse)
+            return Design(
+                read_geometry(geometry), placement, [network.setup for network in self.networks], allow_coarse
+            )
 
     def predict(
         self,
@@ -80,12 +98,17 @@ class Surrogate:
         require(area > 0 and length > 0, "reference_area and reference_length must be above zero.")
         require(len(moment_centre) == 3, "moment_centre needs three coordinates. Write it like [12,0,0].")
 
-        freestream = self.setup.envelope.freestream_at(conditions)
-        encoded = self.network.encode({"geometry": design.samples}, conditions, freestream)
-        fields = encoded.fields("surface", design.quadrature)
+        flow = MeanFlow(self.networks, design.samples, conditions)
+        fields = flow.fields("surface", design.quadrature)
         centre = design.frame.points_in(np.array(moment_centre, float))
-        forces = Forces.on(design.quadrature | fields, freestream, area, length, centre)
-        return Result(design, conditions, forces, design.warnings + warnings, encoded, fields)
+        forces = Forces.on(design.quadrature | fields, flow.freestream, area, length, centre)
+        if self.intervals:
+            forces = replace(
+                forces, **self.intervals.around(forces.drag, forces.lift, flow.freestream.dynamic_pressure)
+            )
+        else:
+            warnings.append(UNCALIBRATED)
+        return Result(design, conditions, forces, design.warnings + warnings, flow, fields)
 
     def polar(self, geometry: Geometry, /, **settings: Any) -> list[Result]:
         """As `predict`, for every combination of the conditions that are lists: `polar(wing, alpha=[0, 2, 4])`."""
@@ -134,7 +157,7 @@ def _number(name: str, value: Any) -> float:
     return float(value)
 
 
-def _locate(checkpoint: str | os.PathLike) -> Path:
+def _locate(checkpoint: Checkpoint) -> Path:
     """A name is looked for on the Hub only if it cannot be a mistyped local path."""
     path, text = Path(checkpoint), os.fspath(checkpoint)
     bare = isinstance(checkpoint, str) and re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", text) and not path.parent.exists()

@@ -3,6 +3,7 @@
 from abupt.cli import command
 from abupt.config import TrainConfig
 lazy from abupt import ranks
+lazy from abupt.evaluation.calibration import calibrate
 lazy from abupt.evaluation.run import describe, evaluate
 lazy from abupt.network import Network
 lazy from abupt.training.folder import RunFolder
@@ -24,6 +25,7 @@ def main(config: TrainConfig) -> None:
     store, folder = train(config), RunFolder(config.run_dir)
     with advising(folder), folder.occupied(), Tracker(config) as tracker:
         network = Network.load(folder.path, config.trainer.device, config.trainer.precision)
+        calibrate(network, store, folder.model)
         metrics = evaluate(
             network, store, network.setup.splits["test"], folder.evaluation, config.report, folder.metrics
         )

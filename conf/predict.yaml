@@ -1,4 +1,4 @@
-checkpoint: ???  # a run folder, a model.safetensors, a .ckpt, or hf://owner/name on the Hub
+checkpoint: ???  # a run folder, a model.safetensors, a .ckpt, or hf://owner/name on the Hub. A list is an ensemble
 geometry: null  # a file, a folder, a glob or a list of them: STL, OBJ, PLY, VTP or VTK, gzipped or not
 assemble: false  # true: the files are the parts of one body
 designs: null  # in place of geometry: a CSV with a column `geometry` and a column for each condition

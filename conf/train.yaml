@@ -6,6 +6,7 @@ defaults:
 
 run_dir: runs/${dataset.name}
 seed: 0
+init: null  # a trained model to fine-tune. It brings its own model, anchors and points, and experiment=finetune
 report: true  # write evaluation/report.html when training ends
 
 size: {dim: 192, heads: 3, depth: 12}  # of whichever model is chosen; abupt_large doubles the width
@@ -30,6 +31,7 @@ optimizer:
   weight_decay: 0.05
   clip: 0.25  # the gradient's greatest norm
   ema_rate: 1e-4  # higher in the early steps, so that short runs are right too
+  rank: null  # with init: change the blocks' matrices only by this rank. null: in full
 
 trainer:
   max_steps: 200000

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from abupt.evaluation.metrics import Score, compare_forces
+from abupt.trust.intervals import Intervals
 
 MOST_FAMILIES = 8  # that get a colour of their own
 
@@ -35,6 +36,23 @@ def geometry_against_mesh(scores: Sequence[Score]) -> Figure:
         axes.plot(true, [s.geometry_forces[force] for s in scores], "x", label="on the geometry file")
         _frame(axes, force, compare_forces(scores, "geometry_forces")[force]["r2"])
     axes.legend()
+    return figure
+
+
+def calibration(intervals: Intervals, scores: Sequence[Score]) -> Figure:
+    """Each case's error, with its interval about it. An interval that crosses zero holds the truth."""
+    figure = Figure(figsize=(9, 3.6), layout="constrained")
+    bounds = [
+        intervals.around(**s.geometry_forces, dynamic_pressure=s.facts.freestream.dynamic_pressure) for s in scores
+    ]
+    for axes, force in zip(figure.subplots(1, 2), ("drag", "lift"), strict=True):
+        true = np.array([score.facts.forces[force] for score in scores])
+        low, high = (np.array([bound[f"{force}_{end}"] for bound in bounds]) - true for end in ("low", "high"))
+        axes.errorbar(true, (low + high) / 2, (high - low) / 2, fmt="o")
+        axes.axhline(0, color="0.6", linewidth=1)
+        title = f"{force.capitalize()}: {np.sum(low * high <= 0)} of {len(true)} hold the truth"
+        axes.set(xlabel="CFD, N", ylabel="predicted minus CFD, N", title=title)
+        axes.ticklabel_format(scilimits=(-3, 4), useMathText=True)
     return figure
 
 

@@ -9,6 +9,8 @@ from abupt.evaluation.metrics import UNITS, Score
 from abupt.evaluation.views import CaseView
 from abupt.network import Network
 from abupt.page import Page
+from abupt.setup import digest
+from abupt.trust.intervals import LEVEL, Intervals
 from data_pipelines.store import Store
 
 FORCE_COLUMNS = {"median_rel_error": "median error", "max_rel_error": "worst error", "sign_agreement": "pairs in order"}
@@ -19,16 +21,17 @@ def write_report(
 ) -> None:
     setup = network.setup
     page = Page(output, f"Evaluation on {len(scores)} cases")
-    seen = len({score.facts.name for score in scores} & set(setup.splits["train"]))
+    seen = sum(digest(score.facts) in setup.seen for score in scores)
     page.text(
         f"AB-UPT of width {setup.model.dim} with {len(setup.model.blocks)} blocks and {setup.anchors} anchors, trained "
         f"on {len(setup.splits['train'])} cases of {setup.dataset['name']}. "
-        + (f"{seen} of the cases below bear the name of a training case." if seen else "None of them is scored here.")
+        + (f"It has learned from {seen} of the cases below." if seen else "None of them is scored here.")
     )
     families = metrics["families"] if len(metrics["families"]) > 1 else {}
     groups = {"all": metrics} | families
     _field_errors(page, groups)
     _forces(page, scores, groups)
+    _calibration(page, Intervals.of([setup.calibration]), [score for score in scores if score.geometry_forces])
     _cases(page, network, store, scores)
     if history and history.exists():
         page.heading("Training")
@@ -64,6 +67,15 @@ def _forces(page: Page, scores: Sequence[Score], groups: dict[str, Any]) -> None
     figure = charts.geometry_against_mesh([score for score in scores if score.geometry_forces])
     page.figure("geometry_forces", figure, "A new design has only the geometry file, which R² and the table refer to.")
     page.table(_force_rows(groups["all"]["forces_from_geometry"]))
+
+
+def _calibration(page: Page, intervals: Intervals | None, scores: Sequence[Score]) -> None:
+    page.heading("Intervals")
+    if intervals is None:
+        page.text("This model was not calibrated on enough validation cases, so its predictions carry no intervals.")
+        return
+    caption = f"The {LEVEL:.0%} intervals that prediction gives, calibrated on {len(intervals.true)} validation cases."
+    page.figure("calibration", charts.calibration(intervals, scores), caption)
 
 
 def _force_rows(forces: dict[str, Any]) -> list[dict[str, Any]]:

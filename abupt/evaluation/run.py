@@ -9,13 +9,11 @@ from typing import Any
 from abupt import ranks
 from abupt.evaluation.metrics import UNITS, Score, summarize
 from abupt.evaluation.report import write_report
-from abupt.evaluation.scoring import forces_from_geometry, score_case
+from abupt.evaluation.scoring import forces_from_geometry, score_case, some_of
 from abupt.network import Network
 from data_pipelines.files import write_json
 from data_pipelines.store import Store
 from data_pipelines.tables import write_table
-
-MOST_GEOMETRIES = 50  # repairing a file of millions of faces takes longer than predicting its flow
 
 
 def evaluate(
@@ -29,7 +27,7 @@ def evaluate(
     """Write metrics.json, cases.csv and, with `report`, report.html in `output`. Return the metrics."""
     scores = ranks.share(lambda name: score_case(network, store, name), names, "evaluating")
     if report:
-        some = scores[:: -(-len(scores) // MOST_GEOMETRIES)]
+        some = some_of(scores)
         forces = ranks.share(lambda s: forces_from_geometry(network, store, s.facts.name), some, "geometry files")
         for score, integrated in zip(some, forces, strict=True):
             score.geometry_forces = integrated

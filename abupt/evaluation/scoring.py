@@ -2,6 +2,8 @@
 
 __lazy_modules__ = ["abupt.prediction.quadrature", "data_pipelines.body"]
 
+from collections.abc import Sequence
+
 from abupt.evaluation.metrics import Score, field_errors
 from abupt.network import Flow, Network
 from abupt.prediction.facets import stored_surface
@@ -11,6 +13,13 @@ from data_pipelines.case import Case, Table
 from data_pipelines.errors import require
 from data_pipelines.forces import drag_and_lift
 from data_pipelines.store import Store
+
+MOST_GEOMETRIES = 50  # repairing a file of millions of faces takes longer than predicting its flow
+
+
+def some_of[T](cases: Sequence[T]) -> Sequence[T]:
+    """As many as it is worth preparing the geometry file of."""
+    return cases[:: -(-len(cases) // MOST_GEOMETRIES)]
 
 
 def open_case(network: Network, store: Store, name: str) -> Case:
@@ -42,6 +51,6 @@ def score_case(network: Network, store: Store, name: str) -> Score:
 def forces_from_geometry(network: Network, store: Store, name: str) -> dict[str, float]:
     """Integrated over the geometry file, as in prediction. A `mesh` model gets its surface anchors from there too."""
     case = open_case(network, store, name)
-    points = merge(split_faces(Body(stored_surface(store, name, "design"), case.facts.ground)))
+    points, _ = merge(split_faces(Body(stored_surface(store, name, "design"), case.facts.ground)))
     fields = encode_case(network, case, surface=case.tables["geometry"]).fields("surface", points)
     return drag_and_lift(points | fields, case.facts.freestream.alpha)

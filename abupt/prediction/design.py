@@ -1,5 +1,6 @@
 """A geometry made ready for a model: read, placed, repaired and sampled, once for any number of conditions."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +10,7 @@ from abupt.prediction.facets import check_facets
 from abupt.prediction.placement import check_placement
 from abupt.prediction.quadrature import merge, split_faces
 from abupt.setup import Setup
+from abupt.trust.likeness import SAMPLES, describe
 from data_pipelines.body import Body
 from data_pipelines.case import Table
 from data_pipelines.errors import require
@@ -21,8 +23,8 @@ OPEN = 0.005  # of the area: a larger hole is flagged
 
 
 class Design:
-    def __init__(self, mesh: pv.PolyData, frame: Frame, setup: Setup, allow_coarse: bool) -> None:
-        self.mesh, self.frame = mesh, frame
+    def __init__(self, mesh: pv.PolyData, frame: Frame, setups: Sequence[Setup], allow_coarse: bool) -> None:
+        self.mesh, self.frame, setup = mesh, frame, setups[0]
         raw, half = triangles_of(mesh), setup.dataset.get("half_model", False)
         box = bounding_box(raw.vertices[raw.faces.ravel()])  # without stray points that belong to no face
         self.warnings = check_placement(box, frame, np.array(setup.envelope.bodies), half)
@@ -32,10 +34,14 @@ class Design:
         if complaint := check_facets(self.body.surface, setup.envelope.faceting):
             require(allow_coarse, f"{complaint}, or set allow_coarse=true if the facets are the true shape.")
             self.warnings.append("its facets are coarse")
-        points = setup.points.at_prediction()
-        self.samples = self.body.sample(points.geometry + 2 * points.anchors)
+        drawn = [member.points.at_prediction() for member in setups]
+        self.samples = self.body.sample(max(SAMPLES, *(points.geometry + 6 * points.anchors for points in drawn)))
+        self.description = describe(self.samples, np.array(setup.envelope.bodies))
+        self.novelty = setup.likeness.novelty(self.description)
+        if self.novelty > 1:
+            self.warnings.append("its shape is unlike the training bodies")
         self.pieces = split_faces(self.body)
-        self.quadrature = merge(self.pieces)
+        self.quadrature, self.group = merge(self.pieces)
 
         gap = self.body.surface.area_vectors.sum(axis=0) * [1, 1, self.body.ground is None]  # a floor closes it below
         if length(gap) > OPEN * self.body.surface.areas.sum():

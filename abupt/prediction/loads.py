@@ -39,6 +39,10 @@ class Forces:
     yaw_moment_friction: float
     reference_area: float
     reference_length: float
+    drag_low: float | None = None  # 90 % intervals, if the model is calibrated
+    drag_high: float | None = None
+    lift_low: float | None = None
+    lift_high: float | None = None
 
     @classmethod
     def on(cls, surface: Table, freestream: Freestream, area: float, length: float, centre: np.ndarray) -> Self:

@@ -38,14 +38,14 @@ def split_faces(body: Body) -> Table:
     return {name: column[wet] for name, column in pieces.items()}
 
 
-def merge(pieces: Table) -> Table:
-    """Fewer points with the same force: a group keeps the sum of its area vectors."""
+def merge(pieces: Table) -> tuple[Table, np.ndarray]:
+    """Fewer points with the same force, as a group keeps the sum of its area vectors; and each piece's group."""
     area = pieces["area"]
     if len(area) <= MERGE_ABOVE:
-        return pieces
+        return pieces, np.arange(len(area))
     spacing = np.sqrt(area.sum() / PIECES)
     cell = np.hstack([pieces["position"] / spacing, pieces["normal"] / MERGE_ANGLE]).round().astype(np.int32)
     group = unique_rows(cell)[1]
     vectors = sum_by(group, area[:, None] * pieces["normal"])
     position = sum_by(group, area[:, None] * pieces["position"]) / np.bincount(group, area)[:, None]
-    return {"position": position, "normal": unit(vectors), "area": length(vectors)}
+    return {"position": position, "normal": unit(vectors), "area": length(vectors)}, group

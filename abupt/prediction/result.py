@@ -7,8 +7,8 @@ import numpy as np
 import pyvista as pv
 from numpy.typing import ArrayLike
 
-from abupt.network import Flow
 from abupt.prediction.design import Design
+from abupt.prediction.ensemble import MeanFlow
 from abupt.prediction.loads import Forces
 from data_pipelines.case import Table
 from data_pipelines.errors import require
@@ -24,15 +24,21 @@ class Result:
     conditions: dict[str, float]
     forces: Forces
     warnings: list[str]  # where the design or the conditions go beyond the training cases
-    flow: Flow
+    flow: MeanFlow
     integrand: Table  # the fields at the design's quadrature points
+
+    @property
+    def like_training(self) -> bool:
+        """Whether the shape is like those that the model, and so its intervals, were made with."""
+        return self.design.novelty <= 1
 
     @cached_property
     def surface(self) -> pv.PolyData:
-        """The given mesh with the fields, `cp`, `cf` and the `wetted` share as cell data."""
+        """The given mesh with the fields, their spread, `cp`, `cf` and the `wetted` share as cell data."""
         design = self.design
         fields = self.integrand if design.quadrature is design.pieces else self.flow.fields("surface", design.pieces)
-        cells = self._in_file_frame(design.on_cells(fields))
+        spread = self.flow.spread(design.quadrature, self.integrand)
+        cells = self._in_file_frame(design.on_cells(fields | {name: at[design.group] for name, at in spread.items()}))
         for field, coefficient in (("surface_pressure", "cp"), ("wall_shear", "cf")):
             if field in cells:
                 cells[coefficient] = cells[field] / self.flow.freestream.dynamic_pressure
@@ -46,7 +52,7 @@ class Result:
 
         Inside the body or below the floor the velocity is zero, and other fields are those at the wall.
         """
-        require("volume" in self.flow.network.setup.branches, "This model was trained on surfaces alone.")
+        require("volume" in self.flow.networks[0].setup.branches, "This model was trained on surfaces alone.")
         points = np.asarray(points)
         require(points.shape[1:] == (3,) and points.dtype.kind in "fiu", f"Give (n, 3) numbers, not {points.shape}.")
         fields: Table = {}

@@ -27,8 +27,12 @@ def predict(config: PredictConfig) -> list[Row]:
     require("volume" in surrogate.setup.branches or not config.volume.wanted, "This model has no volume fields.")
     points = read_points(config.volume.points) if config.volume.points else None
     jobs = _plan(config, surrogate)
-    rows = list(progress(_rows(surrogate, jobs, config, points), "predicting", total=len(jobs)))
+    shapes: dict[str, np.ndarray] = {}
+    rows = list(progress(_rows(surrogate, jobs, config, points, shapes), "predicting", total=len(jobs)))
     if done := [row for row in rows if "error" not in row]:  # a batch that failed whole replaces no earlier results
+        ranks = dict(zip(shapes, surrogate.setup.likeness.worth_simulating(list(shapes.values())), strict=True))
+        for row in done:
+            row["simulate_next"] = ranks[row["geometry"]]
         columns = dict.fromkeys([*done[0], "error"])
         write_table(config.output / "forces.csv", [columns | row for row in rows])
         plot_polar(done, list(surrogate.conditions), config.output / "polar.png")
@@ -47,8 +51,13 @@ def _plan(config: PredictConfig, surrogate: Surrogate) -> list[Job]:
 
 
 def _rows(
-    surrogate: Surrogate, jobs: list[Job], config: PredictConfig, points: np.ndarray | pv.DataSet | None
+    surrogate: Surrogate,
+    jobs: list[Job],
+    config: PredictConfig,
+    points: np.ndarray | pv.DataSet | None,
+    shapes: dict[str, np.ndarray],
 ) -> Iterator[Row]:
+    """Also note the description of each geometry in `shapes`."""
     for files, group in itertools.groupby(jobs, lambda job: job.files):
         geometry = " + ".join(map(str, files))
         try:
@@ -58,6 +67,7 @@ def _rows(
                 {"name": job.name, "geometry": geometry, **job.conditions, "error": str(error)} for job in group
             )
             continue
+        shapes[geometry] = design.description
         for job in group:
             result = surrogate.predict(
                 design,
@@ -76,5 +86,7 @@ def _rows(
                 "geometry": geometry,
                 **job.conditions,
                 **asdict(result.forces),
+                "like_training": result.like_training,
+                "novelty": design.novelty,
                 "warnings": warnings,
             }

@@ -48,7 +48,7 @@ class VolumeConfig:
 
 @dataclass
 class PredictConfig:
-    checkpoint: str
+    checkpoint: Any
     geometry: Any
     assemble: bool
     designs: Path | None
@@ -71,5 +71,8 @@ class PredictConfig:
         check_hardware("", self)
         require(bool(self.geometry) != bool(self.designs), "Give either geometry=FILE or designs=TABLE.csv.")
         require(not (self.assemble and self.designs), "assemble=true joins the files of geometry=. Remove it.")
-        paths = self.geometry if isinstance(self.geometry, list) else [self.geometry]
-        self.geometry = [str(path) for path in paths if path]
+        self.checkpoint, self.geometry = _paths(self.checkpoint), _paths(self.geometry)
+
+
+def _paths(value: Any) -> list[str]:
+    return [str(path) for path in (value if isinstance(value, list) else [value]) if path]

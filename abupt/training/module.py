@@ -2,6 +2,7 @@
 
 import copy
 from dataclasses import asdict
+from operator import attrgetter
 from typing import Any
 
 import torch
@@ -12,6 +13,7 @@ from abupt.batch import Batch
 from abupt.config import OptimizerConfig
 from abupt.scaling import Scaling
 from abupt.setup import Setup
+from abupt.training.adapting import adapt_in_low_rank
 from abupt.training.optimizer import LionMuon, schedule
 
 EMA_WARMUP = 20  # early on, the average spans about the last twentieth of the steps so far
@@ -22,11 +24,23 @@ class Training(LightningModule):
 
     loss_weights: Tensor
 
-    def __init__(self, setup: Setup, config: OptimizerConfig, steps: int, dtype: torch.dtype, compile: bool) -> None:
+    def __init__(
+        self,
+        setup: Setup,
+        config: OptimizerConfig,
+        steps: int,
+        dtype: torch.dtype,
+        compile: bool,
+        weights: dict[str, Tensor] | None = None,
+    ) -> None:
         super().__init__()
         self.model_setup, self.config, self.steps = setup, config, steps
         self.model = setup.build(dtype)
+        if weights:
+            self.model.load_state_dict(weights)
         self.average = copy.deepcopy(self.model).requires_grad_(False)
+        if config.rank:
+            adapt_in_low_rank(self.model, config.rank)
         self.register_buffer("loss_weights", loss_weights(setup.scaling), persistent=False)
         if compile:
             self.model.compile(fullgraph=True, dynamic=False)  # in place, so that checkpoints keep their keys
@@ -53,7 +67,9 @@ class Training(LightningModule):
         rate = max(self.config.ema_rate, EMA_WARMUP / (EMA_WARMUP + self.global_step))
         super().optimizer_step(*args, **kwargs)
         with torch.no_grad():
-            torch._foreach_lerp_(list(self.average.parameters()), list(self.model.parameters()), rate)
+            average = dict(self.average.named_parameters())
+            # Read by name, a weight includes any low-rank change, so that the average is an ordinary model.
+            torch._foreach_lerp_(list(average.values()), attrgetter(*average)(self.model), rate)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["setup"] = asdict(self.model_setup)

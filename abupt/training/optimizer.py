@@ -27,6 +27,8 @@ class LionMuon(torch.optim.Optimizer):
         # Matrices are grouped by shape: Muon takes them as a batch, and a CPU's allocator reuses blocks of that size.
         groups: dict[tuple, list[Tensor]] = defaultdict(list)
         for name, parameter in model.named_parameters():
+            if not parameter.requires_grad:
+                continue
             is_weight = name.endswith("weight")
             groups[is_weight, tuple(parameter.shape[1:]) if is_weight and ".matrices." in name else None].append(
                 parameter

@@ -9,7 +9,7 @@ import torch
 from abupt import ranks
 from abupt.config import TrainConfig
 from abupt.hardware import choose_compile, choose_device, choose_dtype
-from abupt.loading import read_checkpoint
+from abupt.loading import read_checkpoint, read_weights
 from abupt.setup import Setup
 from abupt.training.cost import cpu_hours
 from abupt.training.data import Batches, Resumed, loader
@@ -62,6 +62,8 @@ def _open(config: TrainConfig, store: Store, splits: Splits) -> tuple[Setup, int
     else:
         require(all(splits.values()), f"{store.path} has too few cases to train, validate and test on. Give 3 or more.")
         setup, done = Setup.of(config, store, splits), 0
+        if config.init:
+            setup = setup.starting_from(read_weights(config.init)[0], store)
     if done < config.trainer.max_steps:
         folder.record(config)
         rewind_history(folder.metrics, done)
@@ -73,7 +75,8 @@ def _fit(config: TrainConfig, setup: Setup, store: Store, device: torch.device, 
     dtype, workers = choose_dtype(settings.precision, device), count_workers(settings, device)
     compile = choose_compile(settings.compile, device)
     torch.manual_seed(config.seed)
-    module = Training(setup, config.optimizer, settings.max_steps, dtype, compile)
+    weights = read_weights(config.init)[1] if config.init and not done else None
+    module = Training(setup, config.optimizer, settings.max_steps, dtype, compile, weights)
     log.info(
         "Training %.2f M parameters on %d cases, %d at a step, on %d %s in %s, from step %d of %d, in %s.",
         sum(parameter.numel() for parameter in module.model.parameters()) / 1e6,

@@ -135,7 +135,7 @@ def test_coarse_facets_are_refused_with_the_size_that_is_needed(surrogate):
 
 def test_a_hole_is_flagged(surrogate, body):
     holed = body.extract_cells(np.flatnonzero(body.cell_centers().points[:, 2] < 0.95 * body.bounds.z_max))
-    assert "hole" in surrogate.predict(holed, alpha=2).warnings[-1]
+    assert "hole" in str(surrogate.predict(holed, alpha=2).warnings)
 
 
 @pytest.mark.parametrize(
@@ -153,14 +153,14 @@ def test_wrong_conditions_are_refused(surrogate, body, conditions, message):
 
 def test_a_polar_flags_conditions_out_of_range(surrogate, body):
     inside, outside = surrogate.polar(body, alpha=[np.mean(surrogate.conditions["alpha"]), 9])
-    assert not inside.warnings
+    assert "outside" not in str(inside.warnings)
     assert "alpha=9 is outside" in outside.warnings[0]
 
 
 def test_a_model_with_mesh_anchors_refuses_a_bare_geometry(surrogate):
-    network = replace(surrogate.network, setup=replace(surrogate.setup, anchors="mesh"))
+    network = replace(surrogate.networks[0], setup=replace(surrogate.setup, anchors="mesh"))
     with pytest.raises(abupt.InputError, match="anchors=mesh"):
-        abupt.Surrogate(network)
+        abupt.Surrogate([network])
 
 
 def test_the_air_is_still_inside_the_body(surrogate, body):
