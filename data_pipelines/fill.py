@@ -72,7 +72,8 @@ def _stopped(faults: dict[str, str], count: int, store: Store) -> str:
     name, reason = next(iter(faults.items()))
     return f"{name}: {reason}" + (count > 1) * (
         f"\nStopped, as {len(faults)} of {count} cases failed; the others are kept. The reasons are in "
-        f"{store.path / 'set_aside'}. To go on without those cases, raise dataset.max_set_aside, up to 1."
+        f"{store.path / 'set_aside'}; delete it to try again as things are. "
+        "To go on without those cases, raise dataset.max_set_aside, up to 1."
     )
 
 

@@ -1,6 +1,7 @@
 """Workers that each lock, fetch, convert and delete a case in turn, so that downloads overlap conversion."""
 
 import shutil
+import warnings
 from collections.abc import Generator
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
@@ -38,6 +39,7 @@ def convert_all(
     parallel = joblib.Parallel(
         max(1, min(workers, len(jobs))), return_as="generator_unordered", batch_size=1, idle_worker_timeout=5
     )
+    warnings.filterwarnings("ignore", r"\d+ tasks", module="joblib")  # its advice on stopping early, as we may
     try:
         yield from parallel(joblib.delayed(_claim)(store, job, fetcher, spec, wait) for job in jobs)
     except BrokenExecutor:
