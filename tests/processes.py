@@ -8,7 +8,7 @@ from contextlib import ExitStack
 
 PATIENCE = 180  # seconds; only a failing test waits for so long
 CONTEXT = multiprocessing.get_context("forkserver")
-CONTEXT.set_forkserver_preload(["abupt.train", "abupt.training.run", "abupt.evaluation.run", "torch._dynamo"])
+CONTEXT.set_forkserver_preload(["abupt.training.run", "abupt.evaluation.run", "abupt.cli", "torch._dynamo", "pytest"])
 
 
 def wait_until(condition, pause=0.01):

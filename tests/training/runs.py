@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 from functools import partial
 
 import pytest
@@ -52,7 +53,12 @@ def _signal_rank(number, rank):
 
 def signal_all_at(step, number):
     """To the loader's workers as well. This is for `launch` only."""
-    return partial(during, step, partial(os.killpg, 0, number))
+    return partial(during, step, partial(_signal_group, number))
+
+
+def _signal_group(number):
+    """From outside, since workers do obey a signal from their parent."""
+    subprocess.run(["bash", "-c", f"kill -{number:d} -- -{os.getpgid(0)}"], start_new_session=True, check=True)
 
 
 def spoil(cases, patch):

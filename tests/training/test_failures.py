@@ -52,7 +52,11 @@ def limit_files(folder, share):
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
-@pytest.mark.parametrize(("share", "ranks"), [(0.1, 1), (0.7, 2)], ids=["for the model", "for the checkpoint"])
+@pytest.mark.parametrize(
+    ("share", "ranks"),
+    [(0.1, 1), pytest.param(0.7, 2, marks=pytest.mark.slow)],
+    ids=["for the model", "for the checkpoint"],
+)
 def test_running_out_of_disk_gives_advice_and_loses_no_checkpoint(tiny, tmp_path, share, ranks):
     folder = tmp_path / "run"
     limit = partial(runs.during, 5, partial(limit_files, folder, share))

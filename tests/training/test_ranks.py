@@ -17,7 +17,7 @@ from tests import processes
 from tests.training import runs
 
 
-@pytest.mark.parametrize(("count", "accumulate"), [(2, 1), (3, 2)])
+@pytest.mark.parametrize(("count", "accumulate"), [(2, 1), pytest.param(3, 2, marks=pytest.mark.slow)])
 def test_ranks_equal_one_that_accumulates(tiny, tmp_path, count, accumulate):
     """Three ranks do not divide the validation samples, and the local copy has to serve them all."""
     settings = [*tiny, f"trainer.accumulate={accumulate}", "trainer.copy_store=true"]

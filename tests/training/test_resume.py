@@ -42,6 +42,7 @@ def test_sigterm_to_the_workers_too_still_saves(tiny, tmp_path):
     settings = [*tiny, "trainer.workers=2", "trainer.validations=3"]  # the validation after it needs workers as well
     codes, output = runs.launch(tmp_path / "run", settings, runs.signal_all_at(4, signal.SIGTERM))
     assert codes == [128 + signal.SIGTERM], output
+    assert "killed by signal" not in output
     assert runs.checkpoint(tmp_path / "run")["global_step"] == 4
 
 
