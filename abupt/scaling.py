@@ -61,19 +61,20 @@ class Scaling:
     def standardize(self, branch: str, table: Table, freestream: Freestream) -> np.ndarray:
         values = np.zeros((len(table["position"]), self.components), np.float32)
         for name, columns in self.columns(branch):
-            mean, deviation = self._physical(branch, name, freestream)
+            mean, deviation = self.physical(branch, name, freestream)
             values[:, columns] = (table[name].reshape(len(values), -1) - mean) / deviation
         return values
 
     def restore(self, branch: str, values: np.ndarray, freestream: Freestream) -> Table:
         fields = {}
         for name, columns in self.columns(branch):
-            mean, deviation = self._physical(branch, name, freestream)
+            mean, deviation = self.physical(branch, name, freestream)
             field = values[:, columns] * deviation + mean
             fields[name] = field[:, 0] if field.shape[1] == 1 else field
         return fields
 
-    def _physical(self, branch: str, name: str, freestream: Freestream) -> np.ndarray:
+    def physical(self, branch: str, name: str, freestream: Freestream) -> np.ndarray:
+        """The means and the deviations of a field's components, in its own unit."""
         return (np.transpose(self.fields[branch][name]) * _unit(name, freestream)).astype(np.float32)
 
 

@@ -6,6 +6,8 @@ conditions: {}  # conditions.alpha=2, or a list for a polar: conditions.alpha=[0
 
 output: predictions
 surface: true  # write NAME_surface.vtp
+sensitivity: null  # drag, lift or lift_to_drag: its derivatives, in the surface file and in forces.csv
+smoothing: null  # of those on the surface, in metres. null: 0.2 % of the body's diagonal
 volume:  # coordinates are those of the geometry file
   grid: null  # points along x, y and z: [200,100,80]
   slices: {}  # volume.slices.y=[0,5]

@@ -32,6 +32,12 @@ class Wall:
         """The face nearest to each point, and the nearest spot on it."""
         return self._tree.squared_distance(self.surface.vertices, self.surface.faces, points.astype(np.float64))[1:]
 
+    def corners_about(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The vertices of the face nearest to each point, and the weights that give the nearest spot from them."""
+        face, foot = self.nearest(points)
+        corners = self.surface.faces[face]
+        return corners, igl.barycentric_coordinates(foot, *self.surface.vertices.take(corners.T, axis=0))
+
     def first_hit(self, origins: np.ndarray, directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The face that each ray meets first, or -1, and how far away it is."""
         rays = origins, np.broadcast_to(directions, origins.shape).copy()

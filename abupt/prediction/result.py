@@ -12,6 +12,7 @@ from abupt.prediction.ensemble import MeanFlow
 from abupt.prediction.loads import Forces
 from data_pipelines.case import Table
 from data_pipelines.errors import require
+lazy from abupt.prediction.sensitivity import Sensitivity, sensitivity
 
 BLOCK = 262_144  # points whose distance to the wall is held at a time
 
@@ -46,6 +47,10 @@ class Result:
         for name, values in cells.items():
             surface.cell_data[name] = values
         return surface
+
+    def sensitivity(self, quantity: str, smoothing: float | None = None) -> Sensitivity:
+        """The derivatives of "drag", "lift" or "lift_to_drag", smoothed over a length in metres."""
+        return sensitivity(quantity, self.design, self.flow, self.conditions, self.forces, smoothing)
 
     def volume(self, points: ArrayLike) -> Table:
         """The volume's fields at any (n, 3) points, and whether each is `in_air`.

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyvista as pv
 
+from abupt.prediction.design import Design
 from abupt.prediction.jobs import Job, find_files, jobs_for, jobs_in
 from abupt.prediction.polar import plot_polar
 from abupt.prediction.settings import PredictConfig
@@ -19,6 +20,7 @@ from data_pipelines.progress import progress
 from data_pipelines.tables import write_table
 
 type Row = dict[str, Any]
+type Points = np.ndarray | pv.DataSet | None
 
 
 def predict(config: PredictConfig) -> list[Row]:
@@ -54,39 +56,39 @@ def _rows(
     surrogate: Surrogate,
     jobs: list[Job],
     config: PredictConfig,
-    points: np.ndarray | pv.DataSet | None,
+    points: Points,
     shapes: dict[str, np.ndarray],
 ) -> Iterator[Row]:
     """Also note the description of each geometry in `shapes`."""
     for files, group in itertools.groupby(jobs, lambda job: job.files):
-        geometry = " + ".join(map(str, files))
+        batch = list(group)
         try:
             design = surrogate.design(files, **{name: getattr(config, name) for name in DESIGN_OPTIONS})
         except (InputError, OSError) as error:
-            yield from (
-                {"name": job.name, "geometry": geometry, **job.conditions, "error": str(error)} for job in group
-            )
+            yield from [_heading(job) | {"error": str(error)} for job in batch]
             continue
-        shapes[geometry] = design.description
-        for job in group:
-            result = surrogate.predict(
-                design,
-                reference_area=config.reference_area,
-                reference_length=config.reference_length,
-                moment_centre=config.moment_centre,
-                **job.conditions,
-            )
-            if config.surface:
-                with atomic(config.output / f"{job.name}_surface.vtp") as draft:
-                    result.surface.save(draft)
-            write_volumes(result, config.volume, points, config.output / job.name)
-            warnings = "; ".join(result.warnings)
-            yield {
-                "name": job.name,
-                "geometry": geometry,
-                **job.conditions,
-                **asdict(result.forces),
-                "like_training": result.like_training,
-                "novelty": design.novelty,
-                "warnings": warnings,
-            }
+        shapes[_heading(batch[0])["geometry"]] = design.description
+        yield from (_heading(job) | _predict(surrogate, design, job, config, points) for job in batch)
+
+
+def _heading(job: Job) -> Row:
+    return {"name": job.name, "geometry": " + ".join(map(str, job.files)), **job.conditions}
+
+
+def _predict(surrogate: Surrogate, design: Design, job: Job, config: PredictConfig, points: Points) -> Row:
+    """Write one job's VTK files, and return its figures."""
+    references = {name: getattr(config, name) for name in ("reference_area", "reference_length", "moment_centre")}
+    result = surrogate.predict(design, **references, **job.conditions)
+    row = asdict(result.forces) | {"like_training": result.like_training, "novelty": design.novelty}
+    if quantity := config.sensitivity:
+        found = result.sensitivity(quantity, config.smoothing)
+        result.surface.point_data.update(
+            {f"{quantity}_sensitivity": found.normal, f"{quantity}_gradient": found.gradient}
+        )
+        row |= {f"d_{quantity}_d_{name}": slope for name, slope in found.conditions.items()}
+        row["smoothing"] = found.smoothing
+    if config.surface:
+        with atomic(config.output / f"{job.name}_surface.vtp") as draft:
+            result.surface.save(draft)
+    write_volumes(result, config.volume, points, config.output / job.name)
+    return row | {"warnings": "; ".join(result.warnings)}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from abupt.config import check_hardware, check_positive
+from abupt.config import check_choice, check_hardware, check_positive
 from data_pipelines.errors import require
 
 MAX_POINTS = 2_000_000_000
@@ -55,6 +55,8 @@ class PredictConfig:
     conditions: dict[str, Any]
     output: Path
     surface: bool
+    sensitivity: str | None
+    smoothing: float | None
     volume: VolumeConfig
     units: str | None
     flow: str | None
@@ -69,6 +71,9 @@ class PredictConfig:
 
     def __post_init__(self) -> None:
         check_hardware("", self)
+        if self.sensitivity:
+            check_choice("sensitivity", self.sensitivity, ("drag", "lift", "lift_to_drag"))
+        require(self.sensitivity or self.smoothing is None, "smoothing is for sensitivities. Add sensitivity=drag.")
         require(bool(self.geometry) != bool(self.designs), "Give either geometry=FILE or designs=TABLE.csv.")
         require(not (self.assemble and self.designs), "assemble=true joins the files of geometry=. Remove it.")
         self.checkpoint, self.geometry = _paths(self.checkpoint), _paths(self.geometry)
