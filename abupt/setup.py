@@ -42,7 +42,7 @@ class Setup:
         splits = splits | {"train": sorted(shuffled[: config.trainer.cases])}  # a smaller set is part of a larger one
         cases = [store.facts(name) for name in splits["train"]]
         envelope = Envelope.of(cases, config.dataset, store)
-        shapes = (store.tables(case.name, ["geometry"])["geometry"] for case in cases)
+        shapes = [describe(store.tables(case.name, ["geometry"])["geometry"], np.array(case.body)) for case in cases]
         return cls(
             config.model,
             config.anchors,
@@ -51,7 +51,7 @@ class Setup:
             envelope,
             asdict(config.dataset) | {"source": None, "store": None},
             splits,
-            Likeness.of([describe(shape, np.array(envelope.bodies)) for shape in shapes]),
+            Likeness.of(shapes),
             [digest(case) for case in cases],
         )
 

@@ -56,7 +56,6 @@ class Body(Wall):
 
     def __init__(self, raw: Triangles, ground: float | None = None) -> None:
         surface, patch = repair(raw)
-        require(len(surface.faces), "The geometry has no face with an area. Export it as a surface mesh.")
         super().__init__(surface)
         self.ground = ground
         self.has_parts = bool(patch.any())

@@ -5,6 +5,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from data_pipelines.errors import require
 from data_pipelines.triangles import Triangles, bounding_box, length, shared_edges, sum_by, unit
 
 RAYS_PER_PATCH = 64
@@ -15,6 +16,9 @@ def repair(raw: Triangles) -> tuple[Triangles, np.ndarray]:
     vertices, renumbered = unique_rows(raw.vertices)
     faces, _ = unique_rows(np.sort(renumbered[raw.faces], axis=1))
     faces = faces[Triangles(vertices, faces).areas > 0]
+    require(len(faces), "The geometry has no face with an area. Export it as a surface mesh.")
+    used = np.bincount(faces.ravel(), minlength=len(vertices)) > 0  # a stray point would widen the bounding box
+    vertices, faces = vertices[used], (np.cumsum(used) - 1)[faces]
     faces, patch, is_open = _wind_alike(faces)
     surface = Triangles(vertices, faces)
     outwardness = np.bincount(patch, np.vecdot(surface.centres - vertices.mean(axis=0), surface.area_vectors))

@@ -28,6 +28,7 @@ class Design:
         raw, half = triangles_of(mesh), setup.dataset.get("half_model", False)
         box = bounding_box(raw.vertices[raw.faces.ravel()])  # without stray points that belong to no face
         self.warnings = check_placement(box, frame, np.array(setup.envelope.bodies), half)
+        is_in_place = not self.warnings
         placed = Triangles(frame.points_in(raw.vertices), raw.faces)
         whole = mirror_surface(placed)[0] if half and is_half(frame.points_in(box)) else placed
         self.body = Body(whole, setup.envelope.ground)
@@ -36,8 +37,9 @@ class Design:
             self.warnings.append("its facets are coarse")
         drawn = [member.points.at_prediction() for member in setups]
         self.samples = self.body.sample(max(SAMPLES, *(points.geometry + 6 * points.anchors for points in drawn)))
-        self.description = describe(self.samples, np.array(setup.envelope.bodies))
+        self.description = describe(self.samples, bounding_box(self.body.surface.vertices))
         self.novelty = setup.likeness.novelty(self.description)
+        self.like_training = is_in_place and self.novelty <= 1
         if self.novelty > 1:
             self.warnings.append("its shape is unlike the training bodies")
         self.pieces = split_faces(self.body)

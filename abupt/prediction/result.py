@@ -30,8 +30,8 @@ class Result:
 
     @property
     def like_training(self) -> bool:
-        """Whether the shape is like those that the model, and so its intervals, were made with."""
-        return self.design.novelty <= 1
+        """Whether the shape and size are like those that the model, and so its intervals, were made with."""
+        return self.design.like_training
 
     @cached_property
     def surface(self) -> pv.PolyData:

@@ -69,7 +69,6 @@ def _smoothed(surface: Triangles, at_vertices: np.ndarray, length: float) -> Tab
     """As a density, diffused along the surface, so that the two sides of a thin wing stay apart. Its sum is kept."""
     corners, count = surface.faces.ravel(), len(surface.vertices)
     area = np.bincount(corners, np.repeat(surface.areas, 3), count) / 3
-    area[area == 0] = 1  # a vertex of no face
     diffusion = diags_array(area) - length**2 * igl.cotmatrix(surface.vertices, surface.faces)
     gradient = splu(diffusion.tocsc()).solve(at_vertices)
     normals = unit(sum_by(corners, np.repeat(surface.area_vectors, 3, axis=0), count))

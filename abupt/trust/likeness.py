@@ -14,10 +14,10 @@ WAVES = np.array([waves for waves in itertools.product(range(4), repeat=3) if su
 RIDGE = 0.01  # of the bodies' variance: a difference much smaller than this is put down to tessellation
 
 
-def describe(samples: Table, bodies: np.ndarray) -> np.ndarray:
-    """The lowest cosine modes, over the box of the training `bodies`, of the surface's area and normals."""
+def describe(samples: Table, box: np.ndarray) -> np.ndarray:
+    """The lowest cosine modes of a surface's area and normals, over its own `box`, so that size does not mask shape."""
     position, normal = samples["position"][:SAMPLES], samples["normal"][:SAMPLES]
-    share = (position - bodies[0, 0]) / (bodies[1, 1] - bodies[0, 0])
+    share = (position - box[0]) / np.maximum(box[1] - box[0], 1e-9)
     x, y, z = np.cos(np.pi * share.T[:, None] * np.arange(4)[:, None])
     modes = x[WAVES[:, 0]] * y[WAVES[:, 1]] * z[WAVES[:, 2]]
     return (modes @ np.column_stack([np.ones(len(normal)), normal])).ravel() / len(normal)

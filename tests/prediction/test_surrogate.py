@@ -52,10 +52,10 @@ def test_the_same_call_gives_the_same_numbers(surrogate, body):
     assert surrogate.predict(body, alpha=2).forces == surrogate.predict(body, alpha=2).forces
 
 
-def test_face_order_winding_repeats_and_slivers_change_nothing(surrogate, body):
+def test_face_order_winding_repeats_slivers_and_stray_points_change_nothing(surrogate, body):
     rng, faces = np.random.default_rng(0), body.regular_faces
     faces = rng.permuted(rng.permutation(np.vstack([faces, faces[:50], faces[:50, [0, 1, 1]]])), axis=1)
-    careless = surrogate.predict(pv.PolyData.from_regular_faces(body.points, faces), alpha=2)
+    careless = surrogate.predict(pv.PolyData.from_regular_faces(np.vstack([body.points, [[50, 0, 0]]]), faces), alpha=2)
     assert careless.forces == surrogate.predict(body, alpha=2).forces
     assert np.isfinite(careless.surface["surface_pressure"]).all()
 
