@@ -67,6 +67,7 @@ class PointsConfig:
     box: str
     extent: float
     oversampling: int
+    pitch: float
 
     def __post_init__(self) -> None:
         check_positive(

@@ -10,6 +10,7 @@ from abupt.batch import Batch, Geometry, Inputs, Points
 from abupt.scaling import Scaling
 from abupt.setup import Setup
 from data_pipelines.case import Case, Table
+from data_pipelines.forces import wind_axes
 from data_pipelines.triangles import length, unit
 
 HEIGHTS = (1e-3, 0.3)  # of the volume anchors above the wall, as shares of the longest body
@@ -22,11 +23,18 @@ def rows(table: Table, start: int, count: int) -> Table:
 
 
 def draw_batch(setup: Setup, case: Case, rng: np.random.Generator) -> Batch:
-    start = int(rng.integers(2**40))
-    inputs = draw_inputs(setup, case.tables, setup.envelope.conditions_of(case.facts), start)
+    start, tables, conditions = int(rng.integers(2**40)), case.tables, setup.envelope.conditions_of(case.facts)
+    alpha = setup.envelope.freestream["alpha"]
+    if setup.points.pitch and isinstance(alpha, str) and case.facts.ground is None:
+        # In free air, turning the body and the stream together gives the same flow at another alpha.
+        turn = rng.uniform(-1, 1) * setup.points.pitch
+        needed = max(2 * setup.points.anchors + setup.points.geometry, setup.points.queries)
+        tables = {name: _pitched(rows(table, start, needed), turn, case.facts.body) for name, table in tables.items()}
+        start, conditions[alpha] = 0, conditions[alpha] + turn
+    inputs = draw_inputs(setup, tables, conditions, start)
     on_anchors = setup.anchors == "mesh"
     count = setup.points.anchors if on_anchors else setup.points.queries
-    scored = {branch: rows(case.tables[branch], start, count) for branch in setup.branches}
+    scored = {branch: rows(tables[branch], start, count) for branch in setup.branches}
     targets = [setup.scaling.standardize(branch, table, case.facts.freestream) for branch, table in scored.items()]
     queries = None if on_anchors else to_points(setup.scaling, list(scored.values()))
     return Batch(inputs, queries, _tensor(targets))
@@ -58,6 +66,13 @@ def to_points(scaling: Scaling, tables: Sequence[Table]) -> Points:
         _tensor([table.get("distance", np.zeros(len(table["position"])))[:, None] for table in tables])
         * scaling.per_metre,
     )
+
+
+def _pitched(table: Table, degrees: float, box: list[list[float]]) -> Table:
+    """Turned about the middle of `box`, in the sense that raises the stream's angle."""
+    rotation, middle = wind_axes(degrees), np.mean(box, axis=0)
+    turned = {name: column @ rotation if column.shape[1:] == (3,) else column for name, column in table.items()}
+    return turned | {"position": (table["position"] - middle) @ rotation + middle}
 
 
 def _off_the_wall(wall: Table, body_length: float) -> Table:

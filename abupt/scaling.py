@@ -9,7 +9,7 @@ import numpy as np
 from data_pipelines.case import Facts, Freestream, Table
 from data_pipelines.triangles import bounding_box
 
-CONDITION_RANGE = 2.0  # radians of the fastest wave that embeds a condition: the model varies smoothly with it
+CONDITION_RANGE = 0.7  # radians of the fastest wave that embeds a condition; with more, a model learns cases by heart
 
 
 @dataclass

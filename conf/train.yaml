@@ -22,6 +22,7 @@ points:
   box: body  # body or domain: what is scaled to...
   extent: 100.0  # ...this length
   oversampling: 1  # evaluation and prediction draw this many times the anchors, supernodes and geometry points
+  pitch: 0.0  # degrees, at most, by which training turns a body in free air together with its stream
 
 optimizer:
   lr: 1e-4  # Lion's peak

@@ -5,6 +5,7 @@ import torch
 from abupt.cli import configure
 from abupt.config import TrainConfig
 from abupt.sampling import draw_batch, rows
+from abupt.scaling import CONDITION_RANGE
 from abupt.setup import Setup
 from data_pipelines.case import Case
 from data_pipelines.prepare import prepare
@@ -40,7 +41,7 @@ def test_cad_inputs_know_nothing_of_the_cfd_meshes(open_case, volume_anchors):
 
 @pytest.mark.parametrize("anchors", ["cad", "mesh"])
 def test_targets_are_the_fields_at_the_scored_points(open_case, anchors):
-    setup, case, _ = open_case(f"anchors={anchors}")
+    setup, case, _ = open_case(f"anchors={anchors}", "points.pitch=0")
     batch = draw_batch(setup, case, np.random.default_rng(0))
     scored, volume = batch.queries or batch.inputs.anchors, case.tables["volume"]
     row = torch.cdist(scored.position[0, 1].double(), torch.tensor(setup.scaling.position(volume["position"]))).argmin(
@@ -48,6 +49,16 @@ def test_targets_are_the_fields_at_the_scored_points(open_case, anchors):
     )
     restored = setup.scaling.restore("volume", batch.targets[0, 1].numpy(), case.facts.freestream)
     assert restored["velocity"] == pytest.approx(volume["velocity"][row], abs=1e-4)
+
+
+def test_a_pitched_case_keeps_its_flow_relative_to_its_stream(open_case):
+    setup, case, _ = open_case("points.pitch=20")
+    batch = draw_batch(setup, case, np.random.default_rng(0))
+    low, high = setup.scaling.conditions["alpha"]
+    alpha = low + batch.inputs.conditions.item() / CONDITION_RANGE * (high - low)
+    along, _, up = setup.scaling.restore("volume", batch.targets[0, 1].numpy(), case.facts.freestream)["velocity"].T
+    assert abs(alpha - case.facts.freestream.alpha) > 1
+    assert np.degrees(np.arctan2(up, along)) == pytest.approx(alpha, abs=0.02)  # the made-up flow follows the stream
 
 
 def test_a_supernode_pools_only_within_its_radius(open_case):

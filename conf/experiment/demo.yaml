@@ -2,4 +2,4 @@
 # About three minutes on two cores.
 defaults: [cpu, _self_]
 
-trainer: {max_steps: 3000, validations: 5}
+trainer: {max_steps: 3200, validations: 5}
