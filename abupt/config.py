@@ -79,8 +79,8 @@ class PointsConfig:
 
     def at_prediction(self) -> Self:
         """More anchors than in training, whose scatter then averages out."""
-        counts = {name: getattr(self, name) * self.oversampling for name in ("anchors", "supernodes", "geometry")}
-        return replace(self, **counts)
+        counts = ("anchors", "supernodes", "geometry", "neighbours")  # the last keeps a supernode's reach
+        return replace(self, **{name: getattr(self, name) * self.oversampling for name in counts})
 
 
 @dataclass

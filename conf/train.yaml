@@ -21,7 +21,7 @@ points:
   volume_anchors: near_wall  # with cad anchors. near_wall: pushed off the surface. grid: regular, in the box
   box: body  # body or domain: what is scaled to...
   extent: 100.0  # ...this length
-  oversampling: 1  # evaluation and prediction draw this many times the anchors, supernodes and geometry points
+  oversampling: 1  # evaluation and prediction draw this many times the anchors, supernodes, geometry points and neighbours
   pitch: 0.0  # degrees, at most, by which training turns a body in free air together with its stream
 
 optimizer:

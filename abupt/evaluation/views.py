@@ -11,7 +11,7 @@ from data_pipelines.triangles import bounding_box, length, unit
 
 PIXELS = 420  # across a picture of the surface
 WING_STATIONS = (0.15, 0.5, 0.95)  # of the half-span
-SLAB_SHARE, SLAB_POINTS = 0.07, (100, 40_000)  # of the volume points near the body, that stand in for a slice
+SLAB_SHARE, SLAB_POINTS = 0.06, (100, 40_000)  # of the volume points near the body, that stand in for a slice
 
 
 class CaseView:
@@ -77,7 +77,7 @@ class CaseView:
         reach = 0.5 * np.ptp(window, axis=0)
         near = np.flatnonzero(((position[:, ::2] > window[0] - reach) & (position[:, ::2] < window[1] + reach)).all(1))
         # The slab thickens away from the wall, where points are sparse and the flow is smooth.
-        remoteness = np.abs(position[near, 1] - y) / (distance[near] + 0.05 * reach[0])
+        remoteness = np.abs(position[near, 1] - y) / np.sqrt(distance[near] + 0.3 * reach[0])
         rows = near[np.argsort(remoteness)[: int(np.clip(SLAB_SHARE * len(near), *SLAB_POINTS))]]
         return position[rows, ::2], length(self._compare("volume", "velocity", rows)), window
 

@@ -15,10 +15,7 @@ type Calibration = dict[str, list[list[float]]]  # by case: true and predicted d
 
 @dataclass
 class Intervals:
-    """The true and predicted drag and lift areas, (cases, 2) each."""
-
-    true: np.ndarray
-    predicted: np.ndarray
+    errors: np.ndarray  # (cases, 2): the sizes of the errors in drag and lift, over the dynamic pressure
 
     @classmethod
     def of(cls, members: Sequence[Calibration]) -> Self | None:
@@ -26,19 +23,15 @@ class Intervals:
         shared = [name for name in members[0] if all(name in member for member in members)]
         if len(shared) < FEWEST_CASES:
             return None
-        return cls(*np.mean([[member[name] for name in shared] for member in members], axis=0).transpose(1, 0, 2))
+        forces = np.mean([[member[name] for name in shared] for member in members], axis=0)
+        return cls(np.abs(forces[:, 0] - forces[:, 1]))
 
-    def around(self, drag: float, lift: float, dynamic_pressure: float, level: float = LEVEL) -> dict[str, float]:
-        """The error of drag grows with it. That of lift, which can pass through zero, does not."""
-        errors = np.abs(self.true - self.predicted)
-        drag_reach = half_width(errors[:, 0] / np.abs(self.predicted[:, 0]), level) * abs(drag)
-        lift_reach = half_width(errors[:, 1], level) * dynamic_pressure
-        return {
-            "drag_low": drag - drag_reach,
-            "drag_high": drag + drag_reach,
-            "lift_low": lift - lift_reach,
-            "lift_high": lift + lift_reach,
-        }
+    def around(self, drag: float, lift: float, dynamic_pressure: float) -> dict[str, float]:
+        bounds = {}
+        for name, force, errors in zip(("drag", "lift"), (drag, lift), self.errors.T, strict=True):
+            reach = half_width(errors, LEVEL) * dynamic_pressure
+            bounds |= {f"{name}_low": force - reach, f"{name}_high": force + reach}
+        return bounds
 
 
 def half_width(errors: np.ndarray, level: float) -> float:
