@@ -1,9 +1,8 @@
 """The Python interface to a trained model."""
 
-import math
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +12,7 @@ import numpy as np
 
 from abupt.model_file import NAME
 from abupt.network import Network
+from abupt.prediction.conditions import check_conditions, combinations
 from abupt.prediction.design import Design
 from abupt.prediction.ensemble import MeanFlow
 from abupt.prediction.geometry import Geometry, read_geometry
@@ -70,10 +70,9 @@ class Surrogate:
         """
         given = {key: value for key, value in frame.items() if value is not None}
         placement = Frame(**self.setup.dataset["frame"] | given)
+        setups = [network.setup for network in self.networks]
         with _naming(geometry):
-            return Design(
-                read_geometry(geometry), placement, [network.setup for network in self.networks], allow_coarse
-            )
+            return Design(read_geometry(geometry), placement, setups, allow_coarse)
 
     def predict(
         self,
@@ -91,7 +90,7 @@ class Surrogate:
         Coefficients refer to the training cases' area and the body's length, in metres, unless others are given.
         """
         options = {} if isinstance(geometry, Design) else _take(settings, DESIGN_OPTIONS)
-        conditions, warnings = self.check(settings)
+        conditions, warnings = check_conditions(settings, self.conditions)
         design = geometry if isinstance(geometry, Design) else self.design(geometry, **options)
         area = self.setup.envelope.reference_area if reference_area is None else reference_area
         length = float(np.ptp(design.body.surface.vertices[:, 0])) if reference_length is None else reference_length
@@ -103,9 +102,8 @@ class Surrogate:
         centre = design.frame.points_in(np.array(moment_centre, float))
         forces = Forces.on(design.quadrature | fields, flow.freestream, area, length, centre)
         if self.intervals:
-            forces = replace(
-                forces, **self.intervals.around(forces.drag, forces.lift, flow.freestream.dynamic_pressure)
-            )
+            bounds = self.intervals.around(forces.drag, forces.lift, flow.freestream.dynamic_pressure)
+            forces = replace(forces, **bounds)
         else:
             warnings.append(UNCALIBRATED)
         return Result(design, conditions, forces, design.warnings + warnings, flow, fields)
@@ -116,45 +114,9 @@ class Surrogate:
         lists = _take(settings, self.conditions)
         return [self.predict(design, **conditions, **settings) for conditions in combinations(lists)]
 
-    def check(self, given: Mapping[str, Any]) -> tuple[dict[str, float], list[str]]:
-        """The conditions as numbers under the model's own names, and a warning for each that is out of range."""
-        names = {name.casefold(): name for name in self.conditions}
-        takes = ", ".join(f"{name} ({low:.4g} to {high:.4g})" for name, (low, high) in self.conditions.items())
-        conditions, warnings = {}, []
-        for key, value in given.items():
-            name = names.get(key.casefold(), "")
-            require(
-                name, f"The model was not trained on the condition '{key}'. Remove it. It takes: {takes or 'none'}."
-            )
-            conditions[name] = _number(name, value)
-            low, high = self.conditions[name]
-            if not low <= conditions[name] <= high:
-                warnings.append(f"{name}={value:g} is outside the training range {low:.4g} to {high:.4g}")
-        missing = [name for name in self.conditions if name not in conditions]
-        require(not missing, f"The model needs a value for {', '.join(missing)}. It takes: {takes}.")
-        return conditions, warnings
-
-
-def combinations(lists: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """Every choice of one value for each name. A single value counts as a list of one."""
-    chosen: list[dict[str, Any]] = [{}]
-    for name, values in lists.items():
-        values = list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-        require(values, f"The list for {name} is empty. Give at least one value.")
-        chosen = [earlier | {name: value} for earlier in chosen for value in values]
-    return chosen
-
 
 def _take(settings: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
     return {name: settings.pop(name) for name in names if name in settings}
-
-
-def _number(name: str, value: Any) -> float:
-    is_number = isinstance(value, int | float | np.integer | np.floating) and not isinstance(value, bool)
-    require(
-        is_number and math.isfinite(value), f"{name}={value} is not a finite number. Give one; `polar` takes lists."
-    )
-    return float(value)
 
 
 def _locate(checkpoint: Checkpoint) -> Path:

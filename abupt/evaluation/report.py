@@ -74,7 +74,9 @@ def _calibration(page: Page, intervals: Intervals | None, scores: Sequence[Score
     if intervals is None:
         page.text("This model was not calibrated on enough validation cases, so its predictions carry no intervals.")
         return
-    caption = f"The {LEVEL:.0%} intervals that prediction gives, calibrated on {len(intervals.errors)} validation cases."
+    caption = (
+        f"The {LEVEL:.0%} intervals that prediction gives, calibrated on {len(intervals.errors)} validation cases."
+    )
     page.figure("calibration", charts.calibration(intervals, scores), caption)
 
 

@@ -25,7 +25,7 @@ OPEN = 0.005  # of the area: a larger hole is flagged
 class Design:
     def __init__(self, mesh: pv.PolyData, frame: Frame, setups: Sequence[Setup], allow_coarse: bool) -> None:
         self.mesh, self.frame, setup = mesh, frame, setups[0]
-        raw, half = triangles_of(mesh), setup.dataset.get("half_model", False)
+        raw, half = triangles_of(mesh), setup.dataset["half_model"]
         box = bounding_box(raw.vertices[raw.faces.ravel()])  # without stray points that belong to no face
         self.warnings = check_placement(box, frame, np.array(setup.envelope.bodies), half)
         is_in_place = not self.warnings

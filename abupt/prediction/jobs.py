@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from abupt.prediction.conditions import combinations
 from abupt.prediction.geometry import SUFFIXES, is_geometry, unpacked
-from abupt.surrogate import combinations
 from data_pipelines.errors import require
 from data_pipelines.tables import NUMBER, read_table
 

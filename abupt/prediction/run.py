@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyvista as pv
 
+from abupt.prediction.conditions import check_conditions
 from abupt.prediction.design import Design
 from abupt.prediction.jobs import Job, find_files, jobs_for, jobs_in
 from abupt.prediction.polar import plot_polar
@@ -48,7 +49,7 @@ def _plan(config: PredictConfig, surrogate: Surrogate) -> list[Job]:
         files = find_files(config.geometry)
         jobs = jobs_for([files] if config.assemble else [[file] for file in files], config.conditions)
     for job in jobs:
-        job.conditions = surrogate.check(job.conditions)[0]
+        job.conditions = check_conditions(job.conditions, surrogate.conditions)[0]
     return jobs
 
 
