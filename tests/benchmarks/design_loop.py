@@ -4,6 +4,7 @@ python -m tests.benchmarks.design_loop FOLDER intervals wing|suv
 python -m tests.benchmarks.design_loop FOLDER adapting
 """
 
+import itertools
 import json
 import sys
 from pathlib import Path
@@ -14,12 +15,14 @@ from sklearn.metrics import roc_auc_score
 
 import abupt
 from abupt import train
+from abupt.trust.intervals import LEVEL, half_width
 from data_pipelines.body import Wall
 from data_pipelines.meshes import triangles_of
 from data_pipelines.store import Store
 from tests.synthetic import SHARED
 
 FOLDS, STEPS, ADAPTING_STEPS = 4, 800, 300
+FORCES = ("drag", "lift")
 SETS = {"wing": ("shift_wing_m085", "merged_surfaces_onshape_200k.stl"), "suv": ("shift_suv", "merged_surfaces.stl")}
 
 
@@ -36,28 +39,38 @@ def trained(folder, name, dataset, *settings, split_seed=0):
 
 
 def intervals(folder, which):
-    """Each fold is a whole run on another split: calibrated on its validation cases, and tried on its test cases."""
+    """Each fold is a whole run on another split: calibrated on its validation cases, and tried on its test cases.
+
+    So few calibrations scatter widely, so every other way of halving a fold's held-out cases is tried too.
+    """
     dataset, design = SETS[which]
-    rows, doubts = [], []
+    as_run, all_ways, doubts = [], [], []
     for fold in range(FOLDS):
-        surrogate, store = trained(
-            folder, f"{which}{fold}", dataset, "experiment=cpu", f"trainer.max_steps={STEPS}", split_seed=fold
-        )
-        for name in surrogate.setup.splits["test"]:
+        short = "experiment=cpu", f"trainer.max_steps={STEPS}"
+        surrogate, store = trained(folder, f"{which}{fold}", dataset, *short, split_seed=fold)
+        setup, errors = surrogate.setup, []
+        for name in setup.splits["validation"] + setup.splits["test"]:
             facts, cells = store.facts(name), store.tables(name, ["surface"])["surface"]
-            result = surrogate.predict(
-                SHARED / f"mini-{which}" / name / design, **surrogate.setup.envelope.conditions_of(facts)
-            )
+            result = surrogate.predict(SHARED / f"mini-{which}" / name / design, **setup.envelope.conditions_of(facts))
             found = vars(result.forces)
-            rows.append([(facts.forces[f], found[f"{f}_low"], found[f"{f}_high"]) for f in ("drag", "lift")])
-            error = np.abs(result.flow.fields("surface", cells)["surface_pressure"] - cells["surface_pressure"])
+            errors.append([abs(found[force] - facts.forces[force]) for force in FORCES])
+            if name in setup.splits["test"]:
+                as_run.append([errors[-1], [found[f"{force}_high"] - found[force] for force in FORCES]])
+            wrong = np.abs(result.flow.fields("surface", cells)["surface_pressure"] - cells["surface_pressure"])
             face = Wall(triangles_of(result.surface)).nearest(cells["position"])[0]
-            doubts.append(spearmanr(result.surface["surface_pressure_spread"][face], error)[0])
-    for force, (true, low, high) in zip(("drag", "lift"), np.transpose(rows, (1, 2, 0)), strict=True):
-        spread = np.ptp(np.percentile([store.facts(name).forces[force] for name in store.names()], [5, 95]))
-        held = np.sum((low <= true) & (true <= high))
-        print(f"RESULT {which} {force}: {held} of {len(true)} held; width/spread {np.mean(high - low) / spread:.2f}")
-    print(f"RESULT {which}: rank correlation of spread and error over the surface {np.mean(doubts):.2f}")
+            doubt = result.surface["surface_pressure_spread"][face]
+            low, high = np.quantile(doubt, [0.5, 0.9])
+            doubts.append([spearmanr(doubt, wrong)[0], wrong[doubt > high].mean() / wrong[doubt < low].mean()])
+        for chosen in itertools.combinations(range(len(errors)), len(setup.calibration)):
+            reach = [half_width(column, LEVEL) for column in np.take(errors, chosen, axis=0).T]
+            all_ways += [[error, reach] for error in np.delete(errors, chosen, axis=0)]
+    true = [[store.facts(name).forces[force] for force in FORCES] for name in store.names()]
+    spread = np.ptp(np.percentile(true, [5, 95], axis=0), axis=0)
+    for label, rows in {"as run": as_run, "all ways": all_ways}.items():
+        error, reach = np.transpose(rows, (1, 0, 2))
+        held, width = np.mean(error <= reach, axis=0).round(3), (2 * reach.mean(axis=0) / spread).round(2)
+        print(f"RESULT {which}, {label}: {held} of drag and lift held; width over the designs' spread {width}")
+    print(f"RESULT {which}: spread against error: rank correlation, and top tenth over lower half", np.mean(doubts, 0))
 
 
 def adapting(folder):
