@@ -31,7 +31,8 @@ def speed_slices(views: Views) -> Figure | None:
 
     def draw(axes: Axes, row: int, values: np.ndarray, **colours: Any) -> Any:
         points, _, window = slices[row]
-        image = axes.tripcolor(Triangulation(*points.T), values, **colours | {"shading": "gouraud"})
+        colours["shading"] = "gouraud"
+        image = axes.tripcolor(Triangulation(*points.T), values, **colours)
         _cover(axes, outlines[row])
         axes.set(xlim=window[:, 0], ylim=window[:, 1], aspect=1)
         return image

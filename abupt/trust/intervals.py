@@ -27,7 +27,7 @@ class Intervals:
         return cls(np.abs(forces[:, 0] - forces[:, 1]))
 
     def around(self, drag: float, lift: float, dynamic_pressure: float) -> dict[str, float]:
-        bounds = {}
+        bounds: dict[str, float] = {}
         for name, force, errors in zip(("drag", "lift"), (drag, lift), self.errors.T, strict=True):
             reach = half_width(errors, LEVEL) * dynamic_pressure
             bounds |= {f"{name}_low": force - reach, f"{name}_high": force + reach}

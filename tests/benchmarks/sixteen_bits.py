@@ -21,7 +21,7 @@ STEPS = 1000
 
 
 def in_float32(function):
-    return lambda *tensors: function(*(tensor.float() for tensor in tensors)).to(tensors[0].dtype)
+    return lambda *tensors, **options: function(*(each.float() for each in tensors), **options).to(tensors[0].dtype)
 
 
 def errors(run, *settings):

@@ -16,7 +16,7 @@ from tests.training import runs
 
 
 def test_a_finished_run_is_reported_and_left_alone(tiny, tmp_path, caplog, capsys):
-    runs.train([*tiny, f"run_dir={tmp_path}"])
+    command.main([*tiny, f"run_dir={tmp_path}"])
     files = [tmp_path / name for name in ("config.yaml", "metrics.csv", "checkpoints/last.ckpt", "model.safetensors")]
     written = [file.stat().st_mtime_ns for file in files]
     command.main([*tiny, f"run_dir={tmp_path}", "trainer.save_minutes=1"])
@@ -39,7 +39,7 @@ def test_accumulating_equals_a_larger_batch(tiny, tmp_path):
 
 @pytest.mark.parametrize("anchors", ["cad", "mesh"])
 def test_all_precisions_give_nearly_the_same_losses(tiny, tmp_path, anchors):
-    losses = {}
+    losses, tiny = {}, [*tiny, "points.anchors=64"]  # a mean over fewer overflows fp16's first loss scale
     for precision in ("fp32", "bf16", "fp16"):
         folder = tmp_path / precision
         runs.train([*tiny, f"run_dir={folder}", f"anchors={anchors}", f"trainer.precision={precision}"])
