@@ -64,8 +64,8 @@ class LionMuon(torch.optim.Optimizer):
         if not state:
             state["momentum"] = torch.zeros_like(gradient)
         direction_beta, momentum_beta = MUON_BETAS if shape else LION_BETAS
-        direction = state["momentum"].lerp(gradient, 1 - direction_beta)
         state["momentum"].lerp_(gradient, (1 - momentum_beta) * proceed)
+        direction = gradient.lerp_(state["momentum"], direction_beta / momentum_beta)  # Lion's mix, without a copy
         direction = matrix_sign(direction.view(-1, *shape)).flatten() if shape else direction.sign_()
 
         rate = group["lr"] * proceed
