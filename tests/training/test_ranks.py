@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import re
 import signal
 from functools import partial
@@ -11,6 +12,7 @@ import torch
 
 from abupt import evaluate, ranks
 from abupt.evaluation import run as evaluation
+from abupt.training import saving
 from abupt.training.module import Training
 from data_pipelines.errors import InputError
 from tests import processes
@@ -50,6 +52,7 @@ def test_a_bad_case_on_either_rank_skips_the_step_on_both(tiny, splits, tmp_path
 
 def report_fetches(patch):
     item = torch.Tensor.item
+    patch.setattr(saving, "FLUSH_SECONDS", math.inf)  # on a slow machine, the history would be written in between
     if ranks.index() == 0:
         patch.setattr(torch.Tensor, "item", lambda tensor: print("fetch", flush=True) or item(tensor))
         patch.setattr(Training, "on_before_backward", lambda *_: print("step", flush=True))
