@@ -29,8 +29,9 @@ def main(config: PredictConfig) -> None:
 
 
 def _force(row: dict, name: str) -> str:
-    reach = "" if row[f"{name}_high"] is None else f" ± {row[f'{name}_high'] - row[name]:,.2g}"
-    return f"{name} {row[name]:.4g}{reach} N"
+    layout = ",.0f" if abs(row["drag"]) >= 100 else ".3g"
+    reach = "" if row[f"{name}_high"] is None else f" ± {row[f'{name}_high'] - row[name]:{layout}}"
+    return f"{name} {row[name]:{layout}}{reach} N"
 
 
 if __name__ == "__main__":

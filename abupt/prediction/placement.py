@@ -23,7 +23,7 @@ def check_placement(box: np.ndarray, frame: Frame, bodies: np.ndarray, half: boo
         inside = _fits(placed, bodies, NEAR, spread=0)
         return [] if inside else [f"it spans {_spans(placed)}, beyond every training body"]
     fix = next(_fixes(box, frame, bodies, half), None)
-    advice = f"It would fit with: {fix}" if fix else "No choice of units, flow, up or offset makes it fit."
+    advice = f"If it is their kind of body, try: {fix}" if fix else "No units, flow, up or offset make it fit."
     raise InputError(
         f"It spans {_spans(placed)} m, but the training bodies span about {_spans(bodies.mean(axis=0))} m, "
         f"with x downstream and z up. {advice}"

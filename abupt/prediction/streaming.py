@@ -8,6 +8,7 @@ import numpy as np
 
 from data_pipelines.case import Table
 from data_pipelines.files import atomic
+from data_pipelines.progress import progress
 
 BLOCK = 1_048_576
 TYPES = {"<f4": "Float32", "<f8": "Float64", "<i8": "Int64", "|b1": "UInt8"}
@@ -56,7 +57,7 @@ def _write(path: Path, kind: str, whole: str, piece: str, count: int, block: Cal
             f'<VTKFile type="{kind}" version="1.0" byte_order="LittleEndian" header_type="UInt64">'
             f'<{kind} {whole}><Piece {piece}>{elements}</Piece></{kind}>\n<AppendedData encoding="raw">\n_'.encode()
         )
-        for start in range(0, count, BLOCK):
+        for start in progress(range(0, count, BLOCK), path.name):
             for section, arrays in block(np.arange(start, min(start + BLOCK, count))).items():
                 for name, values in arrays.items():
                     width = values[:1].nbytes
