@@ -60,7 +60,8 @@ def _open(config: TrainConfig, store: Store, splits: Splits) -> tuple[Setup, int
     if folder.checkpoint.exists():
         setup, _, done = read_checkpoint(folder.checkpoint)
     else:
-        require(all(splits.values()), f"{store.path} has too few cases to train, validate and test on. Give 3 or more.")
+        empty = " or ".join(split for split, names in splits.items() if not names)
+        require(not empty, f"{store.path} has too few cases: none of those chosen is for {empty}. Give or choose more.")
         setup, done = Setup.of(config, store, splits), 0
         if config.init:
             setup = setup.starting_from(read_weights(config.init)[0], store)
