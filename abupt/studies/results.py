@@ -56,7 +56,7 @@ def write_results(plan: Plan, results: Results) -> list[dict[str, object]]:
             median, low, high = statistics.median(values), min(values), max(values)
             rows[-1] |= {column: median, f"{column}_min": low, f"{column}_max": high, f"{column}_published": theirs}
             beside = "" if theirs is None else f"; report {theirs:g}"
-            shown[-1][column] = f"{median:.3g} ({low:.3g} to {high:.3g}{beside})"
+            shown[-1][column] = f"{median:.4g} ({low:.4g} to {high:.4g}{beside})"
     write_table(plan.output / "table.csv", rows)
     page = Page(plan.output, plan.study.title)
     page.table(
