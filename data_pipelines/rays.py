@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from data_pipelines.triangles import ranges
+
 CHUNK = 16_384  # faces at a time, whose columns then stay in the processor's cache
 FINENESS = 16  # cells along a row of the grid, for each ray in it
 
@@ -30,7 +32,7 @@ def crossings(vertices: np.ndarray, faces: np.ndarray, rays: np.ndarray) -> Iter
         us, vs = u.take(corners), v.take(corners)
         face, row, left, right = _stretches(us, vs)
         first = before.take(row * columns + left.astype(np.int64))
-        stretch, ray = _ranges(first, before.take(row * columns + right.astype(np.int64) + 1))
+        stretch, ray = ranges(first, before.take(row * columns + right.astype(np.int64) + 1))
         face = face.take(stretch)
         du, dv = us.take(face, axis=1) - ray_u.take(ray), vs.take(face, axis=1) - ray_v.take(ray)
         weights = np.array([du[i - 2] * dv[i - 1] - du[i - 1] * dv[i - 2] for i in range(3)])
@@ -42,7 +44,7 @@ def crossings(vertices: np.ndarray, faces: np.ndarray, rays: np.ndarray) -> Iter
 
 def _stretches(us: np.ndarray, vs: np.ndarray) -> tuple[np.ndarray, ...]:
     """For each row of the grid that a face touches: the face, the row, and the columns that it may cover."""
-    face, row = _ranges(vs.min(axis=0).astype(np.int64), vs.max(axis=0).astype(np.int64) + 1)
+    face, row = ranges(vs.min(axis=0).astype(np.int64), vs.max(axis=0).astype(np.int64) + 1)
     left, right = us.min(axis=0).take(face), us.max(axis=0).take(face)
     # A long, slanting face covers little of its bounding box. It lies in a band along its tallest side.
     wide = np.flatnonzero(right - left > 4 * FINENESS)
@@ -53,10 +55,3 @@ def _stretches(us: np.ndarray, vs: np.ndarray) -> tuple[np.ndarray, ...]:
     left[wide] = (at_row.min(axis=0) + np.minimum(slope, 0)).clip(left[wide], right[wide])
     right[wide] = (at_row.max(axis=0) + np.maximum(slope, 0)).clip(left[wide], right[wide])
     return face, row, left, right
-
-
-def _ranges(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Every number in each range, after the index of its range."""
-    counts = stops - starts
-    index = np.repeat(np.arange(len(counts)), counts)
-    return index, np.arange(len(index)) + (stops - counts.cumsum()).take(index)

@@ -82,12 +82,18 @@ def shared_edges(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return order[pair], order[pair + 1]
 
 
+def ranges(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every number in each range, after the index of its range."""
+    counts = stops - starts
+    index = np.repeat(np.arange(len(counts)), counts)
+    return index, np.arange(len(index)) + (stops - counts.cumsum()).take(index)
+
+
 def fan(offsets: np.ndarray, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Cut VTK's polygons into triangles about their first corner. Also return the polygon of each triangle."""
-    counts = np.maximum(np.diff(offsets) - 2, 0)
-    polygon = np.repeat(np.arange(len(counts)), counts)
+    starts = offsets[:-1] + 1
+    polygon, second = ranges(starts, np.maximum(offsets[1:] - 1, starts))
     first = offsets[polygon]
-    second = first + 1 + np.arange(len(polygon)) - (np.cumsum(counts) - counts)[polygon]
     return np.stack([corners[first], corners[second], corners[second + 1]], axis=1).astype(np.int64), polygon
 
 

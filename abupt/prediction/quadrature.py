@@ -5,7 +5,7 @@ import numpy as np
 from data_pipelines.body import Body
 from data_pipelines.case import Table
 from data_pipelines.repair import unique_rows
-from data_pipelines.triangles import length, sum_by, unit
+from data_pipelines.triangles import length, ranges, sum_by, unit
 
 GOLDEN = (5**0.5 - 1) / 2
 PIECES = 8000  # no piece has more than this share of the area,
@@ -21,8 +21,7 @@ def split_faces(body: Body) -> Table:
     opposite = length(np.roll(corners, -1, axis=1) - np.roll(corners, 1, axis=1))  # the side facing each corner
     needed = np.maximum(surface.areas * PIECES / surface.areas.sum(), opposite.max(axis=1) * DIVISIONS / body.size)
     counts = np.ceil(needed).astype(np.int64)
-    face = np.repeat(np.arange(len(counts)), counts)
-    index = np.arange(len(face)) - (np.cumsum(counts) - counts)[face]
+    face, index = ranges(np.zeros_like(counts), counts)
     # Bands of equal area, counted from the sharpest corner, with a point in each.
     along, across = np.sqrt((index + 0.5) / counts[face]), (0.5 + index * GOLDEN) % 1
     weights = np.stack([1 - along, along * across, along * (1 - across)], axis=1)
