@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from abupt.evaluation.metrics import Score, compare_forces
+from abupt.evaluation.metrics import Score, by_family, compare_forces
 from abupt.trust.intervals import Intervals
 
 MOST_FAMILIES = 8  # that get a colour of their own
@@ -15,15 +15,14 @@ MOST_FAMILIES = 8  # that get a colour of their own
 
 def parity(scores: Sequence[Score]) -> Figure:
     """Predicted against true drag and lift, a colour for each family."""
-    families = sorted({score.facts.family for score in scores})
-    groups = {family: [score for score in scores if score.facts.family == family] for family in families}
+    groups = by_family(scores)
     figure = Figure(figsize=(9, 4.6), layout="constrained")
     for axes, force in zip(figure.subplots(1, 2), ("drag", "lift"), strict=True):
         for group in groups.values() if len(groups) <= MOST_FAMILIES else [scores]:
             axes.scatter([s.facts.forces[force] for s in group], [s.forces[force] for s in group], s=28, zorder=3)
         _frame(axes, force, compare_forces(scores, "forces")[force]["r2"])
     if 1 < len(groups) <= MOST_FAMILIES:
-        for text in figure.legend(axes.collections, families, loc="outside lower center", ncols=2).texts:
+        for text in figure.legend(axes.collections, list(groups), loc="outside lower center", ncols=2).texts:
             text.set_parse_math(False)  # a folder's name is not a formula
     return figure
 

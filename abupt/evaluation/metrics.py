@@ -48,6 +48,11 @@ def force_errors(true: np.ndarray, predicted: np.ndarray) -> dict[str, float | N
     }
 
 
+def by_family(scores: Sequence[Score]) -> dict[str, list[Score]]:
+    families = sorted({score.facts.family for score in scores})
+    return {family: [score for score in scores if score.facts.family == family] for family in families}
+
+
 def summarize(scores: Sequence[Score]) -> dict[str, Any]:
     """Field errors are means over the cases."""
     fields = {

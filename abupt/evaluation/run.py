@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from abupt import ranks
-from abupt.evaluation.metrics import UNITS, Score, summarize
+from abupt.evaluation.metrics import UNITS, Score, by_family, summarize
 from abupt.evaluation.report import write_report
 from abupt.evaluation.scoring import forces_from_geometry, score_case, some_of
 from abupt.network import Network
@@ -31,10 +31,8 @@ def evaluate(
         forces = ranks.share(lambda s: forces_from_geometry(network, store, s.facts.name), some, "geometry files")
         for score, integrated in zip(some, forces, strict=True):
             score.geometry_forces = integrated
-    families = sorted({score.facts.family for score in scores})
-    metrics = summarize(scores) | {
-        "families": {family: summarize([s for s in scores if s.facts.family == family]) for family in families}
-    }
+    families = {family: summarize(members) for family, members in by_family(scores).items()}
+    metrics = summarize(scores) | {"families": families}
 
     def write() -> None:
         write_table(output / "cases.csv", [_row(score) for score in scores])
