@@ -42,12 +42,19 @@ class ModelConfig:
     wall_inputs: bool
     shared_weights: bool
     slices: int
+    rotary_values: bool = False  # these three are absent from the first model files
+    fan_in: bool = False
+    query_blocks: int | None = None
 
     def __post_init__(self) -> None:
         check_positive("model.", self, "dim", "heads", "condition_dim", "lowest_frequency", "slices")
         require(
             re.fullmatch("[gsca]+|t+", self.blocks),
             f"model.blocks={self.blocks} needs g, s, c or a for each block, or t for all of them.",
+        )
+        require(
+            self.query_blocks is None or self.query_blocks > 0,
+            "model.query_blocks is not above zero. Raise it, or set it to null.",
         )
         require(
             self.dim % (2 * self.heads) == 0 and self.dim >= 8 * self.heads,
@@ -159,5 +166,9 @@ class TrainConfig:
         require(0 < self.size["depth"] <= 12, "size.depth runs from 1 to 12. For more blocks, set model.blocks.")
         require(self.init or not self.optimizer.rank, "optimizer.rank is for fine-tuning. Add init=, or remove it.")
         check_choice("anchors", self.anchors, ("cad", "mesh"))
+        require(
+            self.anchors == "cad" or not self.model.query_blocks,
+            "With anchors=mesh the loss is taken on the anchors, which model.query_blocks skips. Use anchors=cad.",
+        )
         check_choice("logger", self.logger, ("csv", "wandb"))
         require(0 <= self.seed < 2**32, f"seed={self.seed} is out of range. Use 0 or a positive whole number.")

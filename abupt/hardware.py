@@ -2,6 +2,7 @@
 
 import torch
 
+from abupt.config import TrainerConfig
 from data_pipelines.errors import require
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
@@ -18,6 +19,9 @@ def choose_dtype(precision: str, device: torch.device) -> torch.dtype:
     return DTYPES.get(precision, torch.float16 if device.type == "cuda" else torch.float32)
 
 
-def choose_compile(setting: bool | None, device: torch.device) -> bool:
-    """By default on a GPU alone: on a CPU it needs a C++ compiler, and takes minutes to gain a little."""
-    return device.type == "cuda" if setting is None else setting
+def choose_compile(config: TrainerConfig, device: torch.device) -> str | None:
+    """torch.compile's mode, if any. By default on a GPU alone: a CPU needs a C++ compiler, and gains little."""
+    if not (device.type == "cuda" if config.compile is None else config.compile):
+        return None
+    # A replayed CUDA graph spares the host a thousand launches, but overwrites the gradients of the batch before.
+    return "reduce-overhead" if device.type == "cuda" and config.accumulate == 1 else "default"

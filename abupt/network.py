@@ -11,7 +11,7 @@ from torch.utils._pytree import tree_map
 from abupt.hardware import choose_device, choose_dtype
 from abupt.loading import read_weights
 from abupt.models.abupt import ABUPT, Encoding
-from abupt.sampling import draw_inputs, to_points
+from abupt.sampling import draw_inputs, rows, to_points
 from abupt.setup import Setup
 from data_pipelines.case import Freestream, Table
 
@@ -62,8 +62,10 @@ class Flow:
         count, chunk = len(points["position"]), CHUNK[network.device.type]
         outputs = torch.empty(count, scaling.components, device=network.device)
         for start in range(0, count, chunk):  # nothing here waits for a GPU, so the next chunk is readied meanwhile
-            piece = {name: column[start : start + chunk] for name, column in points.items()}
+            size = min(chunk, count - start)
+            # cuDNN takes 85 ms to plan attention for each new size, so a GPU gets powers of two alone.
+            piece = rows(points, start, size if network.device.type == "cpu" else 2 ** (size - 1).bit_length())
             queries = network.on_device(to_points(scaling, [piece]))
             decoded = network.model.decode(self.encoding, queries, network.setup.branches.index(branch))
-            outputs[start : start + chunk] = decoded[0, 0]
+            outputs[start : start + chunk] = decoded[0, 0, :size]
         return scaling.restore(branch, outputs.cpu().numpy(), self.freestream)

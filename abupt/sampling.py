@@ -18,7 +18,10 @@ HEIGHTS = (1e-3, 0.3)  # of the volume anchors above the wall, as shares of the 
 
 def rows(table: Table, start: int, count: int) -> Table:
     """A run of rows. It wraps round, so that every row is as likely as any other to be in a random run."""
-    index = np.arange(start, start + count) % len(table["position"])
+    total = len(table["position"])
+    if start % total + count <= total:
+        return {name: column[start % total :][:count] for name, column in table.items()}
+    index = np.arange(start, start + count) % total
     return {name: column.take(index, axis=0) for name, column in table.items()}
 
 
@@ -94,7 +97,9 @@ def _grid(box: np.ndarray, count: int, tree: KDTree) -> Table:
 def _neighbourhoods(setup: Setup, tree: KDTree) -> Geometry:
     points, scaling = setup.points, setup.scaling
     supernodes = tree.data[: points.supernodes]
-    index = tree.query(supernodes, points.neighbours, distance_upper_bound=points.radius / scaling.per_metre)[1]
+    radius = points.radius / scaling.per_metre
+    threads = 1 + min(torch.get_num_threads() - 1, len(supernodes) // 2048)  # a loader's worker has one
+    index = tree.query(supernodes, points.neighbours, distance_upper_bound=radius, workers=threads)[1]
     index = index.reshape(len(supernodes), -1)
     within = (index < tree.n)[..., None]  # a supernode always finds itself
     offsets = (tree.data.take(index, axis=0, mode="clip") - supernodes[:, None]) * (within * scaling.per_metre)

@@ -70,9 +70,8 @@ class Surrogate:
         """
         given = {key: value for key, value in frame.items() if value is not None}
         placement = Frame(**self.setup.dataset["frame"] | given)
-        setups = [network.setup for network in self.networks]
         with _naming(geometry):
-            return Design(read_geometry(geometry), placement, setups, allow_coarse)
+            return Design(read_geometry(geometry), placement, self.networks, allow_coarse)
 
     def predict(
         self,

@@ -1,5 +1,7 @@
 """A design's shape: where the air touches it, even samples of it, and how far away it is."""
 
+__lazy_modules__ = ["data_pipelines.tree"]
+
 from functools import cached_property
 
 import igl
@@ -9,6 +11,7 @@ from data_pipelines.case import Table
 from data_pipelines.errors import require
 from data_pipelines.rays import crossings
 from data_pipelines.repair import repair
+from data_pipelines.tree import Tree
 from data_pipelines.triangles import Triangles, bounding_box, length, unit
 
 # Multiples of the first two, powers of the plastic ratio, fill a square evenly. The third decides which hits are kept.
@@ -19,18 +22,23 @@ class Wall:
     """Distance and direction from an outward-wound surface to any points."""
 
     def __init__(self, surface: Triangles) -> None:
-        self.surface = surface
-        self.size = float(length(np.ptp(bounding_box(surface.vertices), axis=0)))
+        self.surface, self.box = surface, bounding_box(surface.vertices)
+        self.size = float(length(np.ptp(self.box, axis=0)))
 
     @cached_property
-    def _tree(self) -> igl.AABB:
+    def tree(self) -> Tree:
+        return Tree(self.surface)
+
+    @cached_property
+    def _ray_tree(self) -> igl.AABB:
         tree = igl.AABB()
         tree.init(self.surface.vertices, self.surface.faces)
         return tree
 
     def nearest(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The face nearest to each point, and the nearest spot on it."""
-        return self._tree.squared_distance(self.surface.vertices, self.surface.faces, points.astype(np.float64))[1:]
+        face, offset = self.tree.nearest(points)
+        return face, points + offset
 
     def corners_about(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The vertices of the face nearest to each point, and the weights that give the nearest spot from them."""
@@ -41,13 +49,12 @@ class Wall:
     def first_hit(self, origins: np.ndarray, directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The face that each ray meets first, or -1, and how far away it is."""
         rays = origins, np.broadcast_to(directions, origins.shape).copy()
-        return self._tree.intersect_ray_first(self.surface.vertices, self.surface.faces, *rays)[:2]
+        return self._ray_tree.intersect_ray_first(self.surface.vertices, self.surface.faces, *rays)[:2]
 
     def locate(self, points: np.ndarray) -> Table:
-        face, foot = self.nearest(points)
-        offset = points - foot
+        face, offset = self.tree.nearest(points)
         # On the wall the offset is rounding noise, and the normal takes over.
-        direction = unit(offset + 1e-6 * self.size * self.surface.normals[face])
+        direction = unit(1e-6 * self.size * self.surface.normals.take(face, axis=0) - offset)
         return {"position": points, "direction": direction, "distance": length(offset)}
 
 
@@ -60,16 +67,12 @@ class Body(Wall):
         self.ground = ground
         self.has_parts = bool(patch.any())
 
-    @cached_property
-    def _solid(self) -> igl.FastWindingNumberBVH:
-        solid = igl.FastWindingNumberBVH()
-        solid.init(self.surface.vertices, self.surface.faces)
-        return solid
-
     def in_air(self, points: np.ndarray) -> np.ndarray:
         """Which points lie neither inside the body nor below the floor."""
-        winding = self._solid.winding_number(points.astype(np.float64))
-        return (winding < 0.75) & self.above_ground(points)  # by an open rim the winding number reaches a half
+        boxed = np.flatnonzero(((self.box[0] <= points) & (points <= self.box[1])).all(axis=1))
+        in_air = self.above_ground(points)
+        in_air[boxed] &= self.tree.winding_number(points[boxed]) < 0.75  # by an open rim it reaches a half
+        return in_air
 
     def wetted(self, position: np.ndarray, normal: np.ndarray) -> np.ndarray:
         """Which points of the surface the air reaches. One part can bury the faces of another."""
@@ -103,7 +106,7 @@ class Body(Wall):
         Rays meet a face in proportion to a component of its normal. Keeping that same share of the hits squares it,
         and the three squares add up to one on every face.
         """
-        (low, high), axes = bounding_box(self.surface.vertices), (np.arange(3) + axis + 1) % 3
+        (low, high), axes = self.box, (np.arange(3) + axis + 1) % 3
         side = (high - low).max()
         time = np.arange(1, density * side**2)
         for step, across in zip(LATTICE, axes[:2], strict=False):

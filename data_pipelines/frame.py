@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from data_pipelines.case import Table
 from data_pipelines.errors import require
 
 METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
@@ -41,3 +42,6 @@ class Frame:
 
     def vectors_out(self, vectors: np.ndarray) -> np.ndarray:
         return vectors @ self.rotation.astype(vectors.dtype)
+
+    def fields_out(self, fields: Table) -> Table:
+        return {name: self.vectors_out(at) if at.shape[1:] == (3,) else at for name, at in fields.items()}

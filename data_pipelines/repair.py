@@ -2,7 +2,7 @@
 
 import igl
 import numpy as np
-from scipy.sparse import coo_array
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from data_pipelines.errors import require
@@ -17,7 +17,7 @@ def repair(raw: Triangles) -> tuple[Triangles, np.ndarray]:
     faces, _ = unique_rows(np.sort(renumbered[raw.faces], axis=1))
     faces = faces[Triangles(vertices, faces).areas > 0]
     require(len(faces), "The geometry has no face with an area. Export it as a surface mesh.")
-    used = np.bincount(faces.ravel(), minlength=len(vertices)) > 0  # a stray point would widen the bounding box
+    used = Triangles(vertices, faces).used
     vertices, faces = vertices[used], (np.cumsum(used) - 1)[faces]
     faces, patch, is_open = _wind_alike(faces)
     surface = Triangles(vertices, faces)
@@ -45,9 +45,12 @@ def _wind_alike(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     one, other = shared_edges(faces)
     opposed = faces.ravel()[one] == faces.ravel()[other]
     # Node f is the front of face f and node count + f its back, so a connected component is one side of a patch.
-    rows = np.concatenate([one // 3, one // 3 + count])
-    columns = np.concatenate([other // 3 + count * opposed, other // 3 + count * ~opposed])
-    links = coo_array((np.ones(len(rows), bool), (rows, columns)), shape=(2 * count, 2 * count))
+    across = np.repeat(np.arange(2 * count, dtype=np.int32), 3).reshape(2, -1)  # a node for each side: itself at a rim
+    for side, twin in ((one, other), (other, one)):
+        across[0, side], across[1, side] = twin // 3 + count * opposed, twin // 3 + count * ~opposed
+    links = csr_array(
+        (np.ones(6 * count), across.ravel(), np.arange(0, 6 * count + 1, 3, dtype=np.int32)), shape=(2 * count,) * 2
+    )
     front, back = connected_components(links, directed=False)[1].reshape(2, count)
     patch = np.unique_inverse(np.minimum(front, back)).inverse_indices
     is_open = 2 * np.bincount(patch[one // 3], minlength=patch.max(initial=-1) + 1) < 3 * np.bincount(patch)

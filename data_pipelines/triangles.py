@@ -38,6 +38,11 @@ class Triangles:
             centres[rows] = (a + b + c) / 3
         return centres
 
+    @property
+    def used(self) -> np.ndarray:
+        """Which vertices belong to a face. A stray one would widen the bounding box."""
+        return np.bincount(self.faces.ravel(), minlength=len(self.vertices)) > 0
+
     def _corners(self) -> Iterator[tuple[slice, np.ndarray]]:
         """A few thousand faces at a time, so that intermediate results stay small and in the processor's cache."""
         for start in range(0, len(self.faces), 8192):

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.utils._pytree import tree_map
 
 from abupt.batch import Geometry, Inputs, Points
-from abupt.models.layers import Affine, Block, Dense, FoldedBlock, Memory, Rotation, normalize, sine_cosine
+from abupt.models.layers import INITIAL_STD, Affine, Block, Dense, FoldedBlock, Memory, Rotation, normalize, sine_cosine
 from abupt.models.transolver import Slices
 
 CONDITION_CHANNELS = 8  # for each condition
@@ -28,9 +28,9 @@ class Encoding(NamedTuple):
 class GeometryBranch(nn.Module):
     """Supernode pooling, then one block."""
 
-    def __init__(self, dim: int, lowest_frequency: float) -> None:
+    def __init__(self, dim: int, lowest_frequency: float, rotary_values: bool) -> None:
         super().__init__()
-        self.dim, self.lowest_frequency = dim, lowest_frequency
+        self.dim, self.lowest_frequency, self.rotary_values = dim, lowest_frequency, rotary_values
         self.message = nn.ModuleList([Dense(1, dim, dim), Dense(1, dim, dim)])
         self.join = Dense(1, 2 * dim, dim)
         self.block = Block(1, dim, condition_dim=1)
@@ -46,7 +46,7 @@ class GeometryBranch(nn.Module):
         position = sine_cosine(geometry.supernodes, self.dim, self.lowest_frequency)
         x = self.join(cases).apply(torch.cat([pooled, position], -1))
         block = self.block(x.new_zeros(cases, 1, 1), dtype)
-        return block.update(x, rotation, block.memorize(x, rotation))
+        return block.update(x, rotation, block.memorize(x, rotation, self.rotary_values), self.rotary_values)
 
 
 class ABUPT(nn.Module):
@@ -71,12 +71,16 @@ class ABUPT(nn.Module):
         wall_inputs: bool,
         shared_weights: bool = False,
         slices: int = 64,
+        rotary_values: bool = False,
+        fan_in: bool = False,
+        query_blocks: int | None = None,
         dtype: torch.dtype = torch.float32,
     ) -> None:
         super().__init__()
         self.branches, self.kinds, self.dim, self.head_dim = branches, blocks, dim, dim // heads
         self.lowest_frequency, self.wall_inputs, self.dtype = lowest_frequency, wall_inputs, dtype
-        self.geometry = GeometryBranch(dim, lowest_frequency) if "g" in blocks else None
+        self.rotary_values, self.query_blocks = rotary_values, query_blocks or len(blocks)
+        self.geometry = GeometryBranch(dim, lowest_frequency, rotary_values) if "g" in blocks else None
         self.condition = _condition_mlp(conditions, condition_dim) if conditions else None
         inputs = dim + wall_inputs * WALL_CHANNELS
         self.embedding = nn.ModuleList([Dense(branches, inputs, dim), Dense(branches, dim, dim)])
@@ -84,6 +88,9 @@ class ABUPT(nn.Module):
         self.blocks = nn.ModuleList(Block(copies, dim, width, has_keys=kind != "t") for kind in blocks)
         self.slices = nn.ModuleList(Slices(heads, self.head_dim, slices) for kind in blocks if kind == "t")
         self.head = Dense(branches, dim, components)
+        for layer in self.modules():
+            if fan_in and isinstance(layer, Dense) and layer is not self.head:
+                layer.weight.data /= INITIAL_STD * layer.weight.shape[1] ** 0.5
 
     def forward(self, inputs: Inputs, queries: Points | None = None) -> Tensor:
         """The outputs at `queries`, or else at the anchors: (b, g, n, components)."""
@@ -95,18 +102,12 @@ class ABUPT(nn.Module):
     def encode(self, inputs: Inputs) -> Encoding:
         return self._encode(inputs)[0]
 
-    def decode(
-        self, encoding: Encoding, queries: Points, branch: int | None = None, chunk: int | None = None
-    ) -> Tensor:
-        """The outputs at `queries`, which lie in every branch or in just one, `chunk` points at a time."""
+    def decode(self, encoding: Encoding, queries: Points, branch: int | None = None) -> Tensor:
+        """The outputs at `queries`, which lie in every branch or in just one."""
         if branch is not None:
             encoding = tree_map(lambda tensor: tensor[branch :: self.branches], encoding)
-        pieces = zip(*(part.split(chunk or part.shape[2], 2) for part in queries), strict=True)
-        outputs = [
-            self._finish(encoding, encoding.blocks, *self._embed(encoding.embedding, Points(*piece)))
-            for piece in pieces
-        ]
-        return torch.cat(outputs, 1).unflatten(0, queries.position.shape[:2])
+        outputs = self._finish(encoding, encoding.blocks, *self._embed(encoding.embedding, queries))
+        return outputs.unflatten(0, queries.position.shape[:2])
 
     def _encode(self, inputs: Inputs) -> tuple[Encoding, Tensor, Rotation]:
         """Also return the anchors as they enter the last block. No query reads what comes out of it."""
@@ -119,21 +120,16 @@ class ABUPT(nn.Module):
         blocks = []
         for depth, (kind, weights) in enumerate(zip(self.kinds, self.blocks, strict=True)):
             block = weights(condition, self.dtype)
-            match kind:
-                case "g":
-                    memory = block.memorize(*shape)
-                case "s":
-                    memory = block.memorize(x, rotation)
-                case "c":
-                    memory = tree_map(self._swap_branches, block.memorize(x, rotation))
-                case "a":
-                    memory = tree_map(self._join_branches, block.memorize(x, rotation))
-                case _:
-                    memory = self.slices[depth](block, x, self.branches)
+            if kind == "t":
+                memory = self.slices[depth](block, x, self.branches)
+            else:
+                memory = block.memorize(*(shape if kind == "g" else (x, rotation)), self.rotary_values)
+            if kind in "ca":
+                memory = tree_map(self._swap_branches if kind == "c" else self._join_branches, memory)
             blocks.append((block, memory))
             if len(blocks) < len(self.blocks):
-                x = block.update(x, rotation, memory)
-        return Encoding((first, second), blocks, head), x, rotation
+                x = block.update(x, rotation, memory, self.rotary_values)
+        return Encoding((first, second), blocks[-self.query_blocks :], head), x, rotation
 
     def _embed(self, mlp: tuple[Affine, Affine], points: Points) -> tuple[Tensor, Rotation]:
         position, direction, distance = (part.flatten(0, 1) for part in points)
@@ -148,7 +144,7 @@ class ABUPT(nn.Module):
         self, encoding: Encoding, blocks: list[tuple[FoldedBlock, Memory]], x: Tensor, rotation: Rotation
     ) -> Tensor:
         for block, memory in blocks:
-            x = block.update(x, rotation, memory)
+            x = block.update(x, rotation, memory, self.rotary_values)
         return encoding.head.apply(normalize(x))
 
     def _embed_conditions(self, values: Tensor) -> Tensor:
@@ -159,7 +155,7 @@ class ABUPT(nn.Module):
 
     def _rotation(self, position: Tensor) -> Rotation:
         position = torch.zeros_like(position) if self.slices else position  # Transolver has no rotary encoding
-        return Rotation.of(position, self.head_dim, self.lowest_frequency)
+        return Rotation.of(position, self.head_dim, self.lowest_frequency, self.dtype)
 
     def _for_each_branch(self, x: Tensor) -> Tensor:
         return repeat(x, "b ... -> (b g) ...", g=self.branches)

@@ -21,11 +21,13 @@ def faceting(surface: Triangles) -> tuple[float, float]:
     This sums that loss, with the pressure of potential flow about a sphere, over the edges that face upstream.
     """
     side, twin = shared_edges(surface.faces)
-    one, other = surface.normals[side // 3], surface.normals[twin // 3]
+    upwind = surface.normals[side // 3, 0] + surface.normals[twin // 3, 0] < 0
+    side, twin = side[upwind], twin[upwind]
+    one, other = surface.normals.take(side // 3, axis=0), surface.normals.take(twin // 3, axis=0)
     area = surface.areas[side // 3] + surface.areas[twin // 3]
-    upstream = np.maximum(-(one[:, 0] + other[:, 0]) / 2, 0)
+    upstream = -(one[:, 0] + other[:, 0]) / 2
     loss = 4.5 / 24 * upstream * (one[:, 0] - other[:, 0]) ** 2 * area * (np.vecdot(one, other) > CREASE)
-    ends = surface.vertices[surface.faces.ravel()[side]], surface.vertices[np.roll(surface.faces, -1, 1).ravel()[side]]
+    ends = surface.vertices.take(surface.faces[side // 3, [side % 3, (side + 1) % 3]], axis=0)
     return float(loss.sum()), float(loss @ (area / length(ends[0] - ends[1])) / (loss.sum() or 1))
 
 

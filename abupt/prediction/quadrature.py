@@ -17,24 +17,32 @@ MERGE_ANGLE = 0.06  # radians
 def split_faces(body: Body) -> Table:
     """Position, normal and area of the wetted pieces of all faces, with each one's `face`."""
     surface = body.surface
-    corners = surface.vertices[surface.faces]
-    opposite = length(np.roll(corners, -1, axis=1) - np.roll(corners, 1, axis=1))  # the side facing each corner
-    needed = np.maximum(surface.areas * PIECES / surface.areas.sum(), opposite.max(axis=1) * DIVISIONS / body.size)
+    a, b, c = surface.vertices.take(surface.faces.T, axis=0)
+    opposite = np.array([length(b - c), length(c - a), length(a - b)])  # the side facing each corner
+    needed = np.maximum(surface.areas * PIECES / surface.areas.sum(), opposite.max(axis=0) * DIVISIONS / body.size)
     counts = np.ceil(needed).astype(np.int64)
-    face, index = ranges(np.zeros_like(counts), counts)
-    # Bands of equal area, counted from the sharpest corner, with a point in each.
-    along, across = np.sqrt((index + 0.5) / counts[face]), (0.5 + index * GOLDEN) % 1
-    weights = np.stack([1 - along, along * across, along * (1 - across)], axis=1)
-    weights += 1 / 3 - (sum_by(face, weights) / counts[:, None])[face]  # centred, so that a linear field is exact
-    weights = np.take_along_axis(weights, (np.arange(3) - opposite.argmin(axis=1)[face, None]) % 3, axis=1)
+    face = np.repeat(np.arange(len(counts)), counts)
+    position, split = surface.centres.take(face, axis=0), np.flatnonzero(counts > 1)
+    sharpest_first = (np.arange(3) + opposite[:, split].argmin(axis=0)[:, None]) % 3
+    corners = surface.vertices[np.take_along_axis(surface.faces[split], sharpest_first, axis=1)]
+    position[counts[face] > 1] = _spread_over(corners, counts[split])
     pieces = {
-        "position": np.vecmat(weights, corners[face]),
-        "normal": surface.normals[face],
+        "position": position,
+        "normal": surface.normals.take(face, axis=0),
         "area": (surface.areas / counts)[face],
         "face": face,
     }
     wet = body.wetted(pieces["position"], pieces["normal"])
-    return {name: column[wet] for name, column in pieces.items()}
+    return {name: column.compress(wet, axis=0) for name, column in pieces.items()}
+
+
+def _spread_over(corners: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """`counts` points in each triangle: one in each band of equal area, counted from the first corner."""
+    face, index = ranges(np.zeros_like(counts), counts)
+    along, across = np.sqrt((index + 0.5) / counts[face]), (0.5 + index * GOLDEN) % 1
+    weights = np.stack([1 - along, along * across, along * (1 - across)], axis=1)
+    weights += 1 / 3 - (sum_by(face, weights) / counts[:, None])[face]  # centred, so that a linear field is exact
+    return np.vecmat(weights, corners[face])
 
 
 def merge(pieces: Table) -> tuple[Table, np.ndarray]:

@@ -14,8 +14,6 @@ from data_pipelines.case import Table
 from data_pipelines.errors import require
 lazy from abupt.prediction.sensitivity import Sensitivity, sensitivity
 
-BLOCK = 262_144  # points whose distance to the wall is held at a time
-
 
 @dataclass
 class Result:
@@ -39,7 +37,8 @@ class Result:
         design = self.design
         fields = self.integrand if design.quadrature is design.pieces else self.flow.fields("surface", design.pieces)
         spread = self.flow.spread(design.quadrature, self.integrand)
-        cells = self._in_file_frame(design.on_cells(fields | {name: at[design.group] for name, at in spread.items()}))
+        at_pieces = fields | {name: at[design.group] for name, at in spread.items()}
+        cells = design.frame.fields_out(design.on_cells(at_pieces))
         for field, coefficient in (("surface_pressure", "cp"), ("wall_shear", "cf")):
             if field in cells:
                 cells[coefficient] = cells[field] / self.flow.freestream.dynamic_pressure
@@ -60,28 +59,4 @@ class Result:
         require("volume" in self.flow.networks[0].setup.branches, "This model was trained on surfaces alone.")
         points = np.asarray(points)
         require(points.shape[1:] == (3,) and points.dtype.kind in "fiu", f"Give (n, 3) numbers, not {points.shape}.")
-        fields: Table = {}
-        for start in range(0, max(len(points), 1), BLOCK):
-            for name, values in self._volume(points[start : start + BLOCK]).items():
-                if name not in fields:
-                    fields[name] = np.empty((len(points), *values.shape[1:]), values.dtype)
-                fields[name][start : start + BLOCK] = values
-        return fields
-
-    def _volume(self, points: np.ndarray) -> Table:
-        require(np.isfinite(points).all(), "Some of the volume's points are not finite. Remove them.")
-        body = self.design.body
-        located = body.locate(self.design.frame.points_in(points))
-        in_air = body.in_air(located["position"])
-        inside = ~in_air & body.above_ground(located["position"])
-        located["position"][inside] -= located["distance"][inside, None] * located["direction"][inside]
-        located["direction"][inside] *= -1
-        located["distance"][inside] = 0
-        fields = self.flow.fields("volume", located)
-        if "velocity" in fields:
-            fields["velocity"][~in_air] = 0
-        return self._in_file_frame(fields) | {"in_air": in_air}
-
-    def _in_file_frame(self, fields: Table) -> Table:
-        turn = self.design.frame.vectors_out
-        return {name: turn(values) if values.shape[1:] == (3,) else values for name, values in fields.items()}
+        return self.design.air.fields(self.flow, points)

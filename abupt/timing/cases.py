@@ -6,10 +6,25 @@ import numpy as np
 
 from data_pipelines.case import Case, Facts, Freestream
 from data_pipelines.store import Store
-from data_pipelines.triangles import unit
+from data_pipelines.triangles import Triangles, unit
 
 RADII = np.array([2.3, 1.0, 0.8])  # an ellipsoid the size of a car
 NAME = "ellipsoid"
+
+
+def ellipsoid(side: int = 448) -> Triangles:
+    """With `side` squared vertices: by default the 200,000 of the report's geometry files."""
+    around, down = np.meshgrid(np.linspace(0, 2 * np.pi, side), np.linspace(0, np.pi, side))
+    vertices = np.stack([np.cos(around) * np.sin(down), np.sin(around) * np.sin(down), np.cos(down)], -1).round(12)
+    first = np.arange(side**2).reshape(side, side)[:-1, :-1].reshape(-1, 1)
+    faces = np.add(first, [0, side, 1, 1, side, side + 1]).reshape(-1, 3)
+    return Triangles(RADII * vertices.reshape(-1, 3), faces)
+
+
+def points_about(count: int) -> np.ndarray:
+    """In no order, and crowded towards the ellipsoid as a CFD mesh's are: from 0.1 mm to 10 m away."""
+    rng = np.random.default_rng(0)
+    return unit(rng.normal(size=(count, 3))) * (RADII + 10 ** rng.uniform(-4, 1, (count, 1)))
 
 
 def stand_in_store(path: Path, surface_points: int, volume_points: int) -> Store:

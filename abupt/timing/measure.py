@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import torch
@@ -16,17 +17,21 @@ from abupt.batch import Batch
 from abupt.config import TrainConfig
 from abupt.hardware import choose_compile, choose_device, choose_dtype
 from abupt.network import Flow, Network
+from abupt.prediction.air import Air
+from abupt.prediction.ensemble import MeanFlow
 from abupt.sampling import rows
 from abupt.setup import Setup
-from abupt.timing.cases import NAME
+from abupt.timing.cases import NAME, ellipsoid, points_about
 from abupt.training.cost import step_flops
 from abupt.training.data import Batches, Resumed, loader
 from abupt.training.module import Training
 from abupt.training.trainer import count_workers, make_trainer
+from data_pipelines.body import Body
+from data_pipelines.frame import Frame
 from data_pipelines.spec import FreestreamSpec
 from data_pipelines.store import Store
 
-WARM_UP = 3  # steps that are not timed: they compile, and fill the loader
+WARM_UP = 4  # steps that are not timed: they compile, record CUDA graphs and fill the loader
 
 
 class Stopwatch(Callback):
@@ -53,24 +58,25 @@ class Stopwatch(Callback):
 def measure(config: TrainConfig, store: Store, plain: bool, decoded: int) -> dict[str, float]:
     """`plain` on a CPU also gives up fused attention, whose scores would not fit in a GPU at full size."""
     settings, device = config.trainer, choose_device(config.trainer.device)
-    dtype, setup = choose_dtype(settings.precision, device), _setup(config, store)
-    module = Training(setup, config.optimizer, settings.max_steps, dtype, choose_compile(settings.compile, device))
+    dtype, setup = choose_dtype(settings.precision, device), stand_in_setup(config, store)
+    module = Training(setup, config.optimizer, settings.max_steps, dtype, choose_compile(settings, device))
     batches = Batches(store, [NAME], setup, settings.batch_size, seed=0)
     indices = Resumed(range(settings.max_steps * settings.accumulate))
     watch = Stopwatch(loader(batches, indices, count_workers(settings, device), device), device)
     with sdpa_kernel(SDPBackend.MATH) if plain and device.type == "cpu" else nullcontext():
         make_trainer(settings, device, dtype, [watch]).fit(module, watch)
-        network = Network(setup, module.average.to(device), device)
-        points = rows(store.tables(NAME, ["volume"])["volume"], 0, decoded)
-        encoding, flow = median_seconds(lambda: _encode(network, store), device), _encode(network, store)
-        decoding = median_seconds(lambda: flow.fields("volume", points), device)
+        peak = torch.cuda.max_memory_allocated() if device.type == "cuda" else _host_peak()
+        network = Network(replace(setup, anchors="cad"), module.average.to(device), device)
+        air, points = Air(Body(ellipsoid()), Frame(), device), points_about(decoded)
+        encode = partial(MeanFlow, [network], store.tables(NAME, ["geometry"])["geometry"], {"alpha": 2.0})
+        encoding = median_seconds(encode, device)
+        decoding = median_seconds(partial(air.fields, encode(), points), device)
     step = (watch.end - watch.start) / (settings.max_steps - WARM_UP)
     flops = step_flops(config.model, config.points, config.anchors) * settings.batch_size * settings.accumulate
-    host_peak = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return {
         "step_ms": 1000 * step,
         "tflop_per_s": flops / step / 1e12,
-        "peak_gb": (torch.cuda.max_memory_allocated() if device.type == "cuda" else host_peak) / 1e9,
+        "peak_gb": peak / 1e9,
         "data_wait_share": watch.waiting / (watch.end - watch.start),
         "encode_ms": 1000 * encoding,
         "points_per_s": decoded / decoding,
@@ -79,7 +85,7 @@ def measure(config: TrainConfig, store: Store, plain: bool, decoded: int) -> dic
 
 def inference_seconds(config: TrainConfig, store: Store, count: int) -> float:
     """To encode a case and decode `count` points, once warm."""
-    device, setup = choose_device(config.trainer.device), _setup(config, store)
+    device, setup = choose_device(config.trainer.device), stand_in_setup(config, store)
     network = Network(setup, setup.build(choose_dtype(config.trainer.precision, device)).to(device), device)
     for points in (rows(store.tables(NAME, ["volume"])["volume"], 0, n) for n in (1000, count)):
         start = now(device)
@@ -89,7 +95,7 @@ def inference_seconds(config: TrainConfig, store: Store, count: int) -> float:
 
 def sample_ms(config: TrainConfig, store: Store) -> float:
     """What one core needs to read and ready a training sample."""
-    batches, numbers = Batches(store, [NAME], _setup(config, store), batch_size=1, seed=0), iter(range(100))
+    batches, numbers = Batches(store, [NAME], stand_in_setup(config, store), batch_size=1, seed=0), iter(range(100))
     return 1000 * median_seconds(lambda: batches[next(numbers)], torch.device("cpu"), repeats=15)
 
 
@@ -109,7 +115,11 @@ def now(device: torch.device) -> float:
     return time.perf_counter()
 
 
-def _setup(config: TrainConfig, store: Store) -> Setup:
+def _host_peak() -> int:
+    return 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
+def stand_in_setup(config: TrainConfig, store: Store) -> Setup:
     dataset = replace(config.dataset, freestream=FreestreamSpec(speed=1.0, density=2.0), conditions=["alpha"])
     return Setup.of(replace(config, dataset=dataset), store, {"train": [NAME]})
 

@@ -1,6 +1,7 @@
 """The arithmetic of a model, counted from its shapes."""
 
 import time
+from dataclasses import replace
 
 import torch
 
@@ -8,8 +9,8 @@ from abupt.config import ModelConfig, PointsConfig, TrainConfig
 
 
 def query_flops(model: ModelConfig, points: PointsConfig) -> int:
-    """To pass one point through all blocks: attention over the memory, two projections and the MLP."""
-    return sum(_block_flops(kind, model, points) for kind in model.blocks)
+    """To pass one point through its blocks: attention over the memory, two projections and the MLP."""
+    return sum(_block_flops(kind, model, points) for kind in model.blocks[-(model.query_blocks or 0) :])
 
 
 def _block_flops(kind: str, model: ModelConfig, points: PointsConfig) -> int:
@@ -20,7 +21,8 @@ def _block_flops(kind: str, model: ModelConfig, points: PointsConfig) -> int:
 def step_flops(model: ModelConfig, points: PointsConfig, anchors: str) -> int:
     """To train on one case with both branches. The backward pass costs twice the forward one."""
     queries = points.queries if anchors == "cad" else 0
-    tokens = 2 * (points.anchors + queries) * query_flops(model, points)
+    anchor_flops = query_flops(replace(model, query_blocks=None), points)
+    tokens = 2 * (points.anchors * anchor_flops + queries * query_flops(model, points))
     keys_and_values = 2 * len(model.blocks) * points.anchors * 4 * model.dim**2
     unread = 2 * points.anchors * _block_flops(model.blocks[-1], model, points) * bool(queries)
     pooling = (4 * points.neighbours // 3 + 6) * model.dim**2  # the offsets need no gradient

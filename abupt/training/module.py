@@ -30,7 +30,7 @@ class Training(LightningModule):
         config: OptimizerConfig,
         steps: int,
         dtype: torch.dtype,
-        compile: bool,
+        compile: str | None,
         weights: dict[str, Tensor] | None = None,
     ) -> None:
         super().__init__()
@@ -41,9 +41,11 @@ class Training(LightningModule):
         self.average = copy.deepcopy(self.model).requires_grad_(False)
         if config.rank:
             adapt_in_low_rank(self.model, config.rank)
+        # Read by name, a weight includes any low-rank change, so that the average is an ordinary model.
+        self.weights_of = attrgetter(*dict(self.average.named_parameters()))
         self.register_buffer("loss_weights", loss_weights(setup.scaling), persistent=False)
         if compile:
-            self.model.compile(fullgraph=True, dynamic=False)  # in place, so that checkpoints keep their keys
+            self.model.compile(mode=compile, fullgraph=True, dynamic=False)  # in place: checkpoints keep their keys
 
     def training_step(self, batch: Batch) -> Tensor:
         loss = self.loss(self.model, batch)
@@ -67,9 +69,7 @@ class Training(LightningModule):
         rate = max(self.config.ema_rate, EMA_WARMUP / (EMA_WARMUP + self.global_step))
         super().optimizer_step(*args, **kwargs)
         with torch.no_grad():
-            average = dict(self.average.named_parameters())
-            # Read by name, a weight includes any low-rank change, so that the average is an ordinary model.
-            torch._foreach_lerp_(list(average.values()), attrgetter(*average)(self.model), rate)
+            torch._foreach_lerp_(self.weights_of(self.average), self.weights_of(self.model), rate)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["setup"] = asdict(self.model_setup)

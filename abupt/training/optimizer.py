@@ -3,6 +3,8 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import torch
@@ -46,32 +48,46 @@ class LionMuon(torch.optim.Optimizer):
         self.clip = config.clip
         self.gradient_norm = torch.zeros(())  # of the last step, before clipping
 
+    @cached_property
+    def _work(self) -> tuple[Tensor, list[Tensor], list[list[Tensor]]]:
+        """One flat tensor, first for the gradient and then for the step, with views for each group and parameter."""
+        groups = [group["params"] for group in self.param_groups]
+        sizes = [[parameter.numel() for parameter in group] for group in groups]
+        whole = groups[0][0].new_empty(sum(map(sum, sizes)))
+        flat = list(whole.split([sum(of_group) for of_group in sizes]))
+        views = [list(map(Tensor.view_as, part.split(n), group)) for part, n, group in zip(flat, sizes, groups)]  # noqa: B905
+        return whole, flat, views
+
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         loss = closure() if closure else None
         with torch.no_grad():
-            gradients = [torch.cat([p.grad.flatten() for p in group["params"]]) for group in self.param_groups]
+            whole, flat, views = self._work
+            torch._foreach_copy_(list(chain(*views)), [p.grad for group in self.param_groups for p in group["params"]])
             scale = getattr(self, "grad_scale", 1.0)
-            self.gradient_norm = torch.stack([gradient.norm() for gradient in gradients]).norm() / scale
-            factor = (self.clip / self.gradient_norm).clamp(max=1) / scale
+            self.gradient_norm = whole.dot(whole).sqrt() / scale
+            whole.mul_((self.clip / self.gradient_norm).clamp(max=1) / scale).nan_to_num_(0, 0, 0)
             proceed = self.gradient_norm.isfinite().float()
-            for group, gradient in zip(self.param_groups, gradients, strict=True):
-                self._update(group, gradient.mul_(factor).nan_to_num_(0, 0, 0), proceed)
+            for group, gradient in zip(self.param_groups, flat, strict=True):
+                self._direct(group, gradient, proceed)
+            whole.mul_(proceed)
+            for group, steps in zip(self.param_groups, views, strict=True):
+                if group["weight_decay"]:
+                    torch._foreach_mul_(group["params"], 1 - group["lr"] * group["weight_decay"] * proceed)
+                torch._foreach_sub_(group["params"], steps, alpha=group["lr"])
         return loss
 
-    def _update(self, group: dict[str, Any], gradient: Tensor, proceed: Tensor) -> None:
-        parameters, shape = group["params"], group["matrix_shape"]
-        state = self.state[parameters[0]]  # a group is stepped as one flat tensor
+    def _direct(self, group: dict[str, Any], gradient: Tensor, proceed: Tensor) -> None:
+        """Turn a group's gradient, in place, into the direction of its step."""
+        shape, state = group["matrix_shape"], self.state[group["params"][0]]
         if not state:
             state["momentum"] = torch.zeros_like(gradient)
         direction_beta, momentum_beta = MUON_BETAS if shape else LION_BETAS
         state["momentum"].lerp_(gradient, (1 - momentum_beta) * proceed)
-        direction = gradient.lerp_(state["momentum"], direction_beta / momentum_beta)  # Lion's mix, without a copy
-        direction = matrix_sign(direction.view(-1, *shape)).flatten() if shape else direction.sign_()
-
-        rate = group["lr"] * proceed
-        steps = direction.mul_(rate).split([parameter.numel() for parameter in parameters])
-        torch._foreach_mul_(parameters, 1 - rate * group["weight_decay"])
-        torch._foreach_sub_(parameters, [step.view_as(p) for step, p in zip(steps, parameters, strict=True)])
+        gradient.lerp_(state["momentum"], direction_beta / momentum_beta)  # Lion's mix
+        if shape:
+            gradient.view(-1, *shape).copy_(matrix_sign(gradient.view(-1, *shape)))
+        else:
+            gradient.sign_()
 
 
 def matrix_sign(matrices: Tensor, iterations: int = 5) -> Tensor:

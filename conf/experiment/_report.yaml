@@ -1,7 +1,7 @@
 # @package _global_
 # What sections 3.2.2 and 3.4.2 of the report share. anchors=cad gives its section 3.5.4.
 anchors: mesh
-model: {lowest_frequency: 1e-4, wall_inputs: false}
+model: {lowest_frequency: 1e-4, wall_inputs: false, rotary_values: false, fan_in: false}
 points:
   queries: ${points.anchors}
   supernodes: 16384

@@ -2,3 +2,4 @@
 defaults: [abupt, _self_]
 blocks: ${first:${size.depth},aaaaaaaaaaaa}
 shared_weights: true
+rotary_values: false

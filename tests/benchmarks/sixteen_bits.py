@@ -51,8 +51,6 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    torch.baddbmm, F.scaled_dot_product_attention = (
-        in_float32(torch.baddbmm),
-        in_float32(F.scaled_dot_product_attention),
-    )
+    torch.baddbmm, torch.addmm = in_float32(torch.baddbmm), in_float32(torch.addmm)
+    F.scaled_dot_product_attention = in_float32(F.scaled_dot_product_attention)
     main(Path(sys.argv[1]))

@@ -22,7 +22,8 @@ def model(request):
 
 def test_chunked_equals_whole(model):
     encoding, queries = model.encode(random_inputs()), random_points(50)
-    assert_close(model.decode(encoding, queries, chunk=7), model.decode(encoding, queries))
+    chunks = [Points(*chunk) for chunk in zip(*(part.split(7, 2) for part in queries), strict=True)]
+    assert_close(torch.cat([model.decode(encoding, chunk) for chunk in chunks], 2), model.decode(encoding, queries))
 
 
 @pytest.mark.parametrize("branch", [0, 1])

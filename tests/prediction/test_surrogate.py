@@ -10,7 +10,7 @@ import pyvista as pv
 
 import abupt
 from abupt.network import Flow
-from abupt.prediction import quadrature, result
+from abupt.prediction import air, quadrature
 from tests.synthetic import GRADIENT, SHEAR, Q, ellipsoid
 
 
@@ -172,7 +172,7 @@ def test_the_air_is_still_inside_the_body(surrogate, body):
 def test_the_volume_is_the_same_in_blocks_and_needs_no_memory_beyond_its_answer(surrogate, body, monkeypatch):
     found, points = surrogate.predict(body, alpha=2), np.random.default_rng(0).uniform(-3, 3, (40_000, 3))
     whole = found.volume(points)
-    monkeypatch.setattr(result, "BLOCK", 1000)
+    monkeypatch.setattr(air, "BLOCK", 1000)
     tracemalloc.start()
     blocks = found.volume(points)
     peak = tracemalloc.get_traced_memory()[1]
