@@ -82,7 +82,8 @@ def main(config: BenchmarkConfig) -> None:
             for path, (steps, changes) in paths.items():
                 trainer = [f"trainer.device={device.type}", f"trainer.max_steps={WARM_UP + steps}"]
                 settings = configure("train", TrainConfig, [*recipe, *config.recipe, *changes, *trainer])
-                row = pool.submit(measure, settings, stores[5_000_000], path == "plain", work.decoded).result()
+                decoded = work.decoded * steps // work.steps or 1  # the plain path is slower at both
+                row = pool.submit(measure, settings, stores[5_000_000], path == "plain", decoded).result()
                 figures[label := f"{size}, {path}"] = row
                 print(
                     f"{label:<24}" + "".join(f"{row[key]:>12{form}}" for key, (_, form) in COLUMNS.items()), flush=True

@@ -9,12 +9,12 @@ cuda:
     SUV: [experiment=report_suv]
     wing: [experiment=report_wing, trainer.precision=auto]
   anchors: []
-  steps: 60
+  steps: 100
   plain_steps: 5
-  decoded: 524288  # points
+  decoded: 9000000  # points
 cpu:
   sizes: {}
   anchors: [256, 1024]  # for each branch, in the report's recipe, with as many supernodes
   steps: 8
   plain_steps: 4
-  decoded: 8192
+  decoded: 32768

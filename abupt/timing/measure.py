@@ -17,7 +17,7 @@ from abupt.batch import Batch
 from abupt.config import TrainConfig
 from abupt.hardware import choose_compile, choose_device, choose_dtype
 from abupt.network import Flow, Network
-from abupt.prediction.air import Air
+from abupt.prediction.air import BLOCK, Air
 from abupt.prediction.ensemble import MeanFlow
 from abupt.sampling import rows
 from abupt.setup import Setup
@@ -70,7 +70,11 @@ def measure(config: TrainConfig, store: Store, plain: bool, decoded: int) -> dic
         air, points = Air(Body(ellipsoid()), Frame(), device), points_about(decoded)
         encode = partial(MeanFlow, [network], store.tables(NAME, ["geometry"])["geometry"], {"alpha": 2.0})
         encoding = median_seconds(encode, device)
-        decoding = median_seconds(partial(air.fields, encode(), points), device)
+        flow = encode()
+        air.fields(flow, points[: 2 * BLOCK])
+        start = now(device)
+        air.fields(flow, points)
+        decoding = now(device) - start
     step = (watch.end - watch.start) / (settings.max_steps - WARM_UP)
     flops = step_flops(config.model, config.points, config.anchors) * settings.batch_size * settings.accumulate
     return {
