@@ -50,7 +50,9 @@ def _carry_out(planned: Plan) -> None:
     study = planned.study
     waiting = [] if study.decode else [run for run in planned.runs if not _is_done(run)]
     if waiting:
-        prepare(planned.base.dataset)  # whole, so that the split does not depend on which variant comes first
+        _, splits = prepare(planned.base.dataset)  # whole, so that the split does not depend on the first variant
+        planned = planned.within(len(splits["train"]))
+        waiting = [run for run in planned.runs if not _is_done(run)]
     if waiting and study.slurm:
         return _queue(waiting, study.slurm, planned.output / "runs.txt")
     for number, run in enumerate(waiting, 1):

@@ -6,6 +6,7 @@ Numba renews its cache only when this file changes: touch it after changing walk
 import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numba
 import numpy as np
@@ -18,7 +19,7 @@ from data_pipelines.walks import FACE, HIGH, LOW, NODE, cross, dot, minus, times
 LEAF = 6  # faces, at most
 CELLS = 40  # along each side of the grid that points are sorted by: its cube fits 16 bits, which sort fastest
 BATCH = 2048  # points for a thread at a time
-OPTIONS = {"error_model": "numpy", "fastmath": True}
+OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": True}
 compiled = numba.njit(cache=True, nogil=True, **OPTIONS)
 for function in walks.FUNCTIONS:
     register_jitable(forceinline=True, **OPTIONS)(function)

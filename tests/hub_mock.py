@@ -55,6 +55,7 @@ def serve(home):
             patch.delenv(name, raising=False)
         for name, value in {"HF_ENDPOINT": server.url, "HF_HOME": str(home), "HF_TOKEN": TOKEN}.items():
             patch.setenv(name, value)
+        patch.delenv("HF_HUB_ETAG_TIMEOUT", raising=False)
         patch.setenv("no_proxy", "127.0.0.1")
         patch.setattr(httpx2.HTTPTransport, "handle_request", _on_loopback_only)
         # The client read the variables when it was imported.
@@ -62,6 +63,7 @@ def serve(home):
         patch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
         patch.setattr(constants, "ENDPOINT", server.url)
         patch.setattr(constants, "HF_HUB_OFFLINE", False)
+        patch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", constants.DEFAULT_ETAG_TIMEOUT)
         for name in ("HF_HUB_CACHE", "HF_TOKEN_PATH", "AGENT_HARNESSES_PATH"):
             patch.setattr(constants, name, str(home / name.lower()))
         patch.setattr(hub, "WAITS", (0, 0))

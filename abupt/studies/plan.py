@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +52,12 @@ class Plan:
     output: Path
     runs: list[Run]
 
+    def within(self, cases: int) -> Plan:
+        """Without the runs that ask for at least all `cases`, where another one is the same but for taking them all."""
+        unlimited = {_but_for_cases(run) for run in self.runs if run.config.trainer.cases is None}
+        runs = [r for r in self.runs if (r.config.trainer.cases or 0) < cases or _but_for_cases(r) not in unlimited]
+        return replace(self, runs=runs)
+
 
 def plan(name: str, overrides: Sequence[str]) -> Plan:
     """Check every run's settings, so that a mistake in the last one costs no training."""
@@ -75,6 +81,10 @@ def plan(name: str, overrides: Sequence[str]) -> Plan:
             runs.append(Run(label, settings, configure("train", TrainConfig, settings)))
     require(len({run.config.run_dir for run in runs}) == len(runs), f"{file} has labels too alike. Rename one.")
     return Plan(study, base, output, runs)
+
+
+def _but_for_cases(run: Run) -> tuple[str, ...]:
+    return tuple(text for text in run.overrides if not text.startswith(("trainer.cases=", "run_dir=")))
 
 
 def shipped() -> list[str]:

@@ -1,4 +1,4 @@
-# Figure 14. A count above the size of the training split uses all of it.
+# Figure 14. Counts that the training split does not exceed are left out.
 title: Force error against the number of training cases
 variants:
   7 cases: [trainer.cases=7]

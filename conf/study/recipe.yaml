@@ -4,6 +4,8 @@ variants:
   default: []
   no wall inputs: [model.wall_inputs=false]
   positions scaled by the domain: [points.box=domain, points.extent=1000, model.lowest_frequency=1e-4]
+  no rotary values: [model.rotary_values=false]
+  small initial weights: [model.fan_in=false]
   Lion alone: [optimizer.muon_lr=null]
   volume anchors on a grid: [points.volume_anchors=grid]
   no oversampling: [points.oversampling=1]

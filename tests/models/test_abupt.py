@@ -3,13 +3,16 @@ import torch
 from torch.utils._pytree import tree_map
 
 from abupt.batch import Points
+from abupt.models import attention
+from abupt.models.layers import Rotation
 from tests.random_inputs import random_inputs, random_model, random_points
 
 assert_close = torch.testing.assert_close
 
 
 MODELS = {
-    "abupt": {},
+    "abupt": {"rotary_values": True},
+    "report": {},
     "transformer": {"blocks": "aaa", "shared_weights": True},
     "transolver": {"blocks": "ttt", "shared_weights": True, "slices": 8},
 }
@@ -79,6 +82,33 @@ def test_folded_weights_equal_dit_conditioning_written_out():
     assert_close(folded.down.apply(folded.up.apply(x)), (1 + gate) * down.apply(up.apply(x * (1 + scale) + shift)))
 
 
+def test_rotary_values_tell_where_an_anchor_lies_and_not_where_both_do():
+    block, x = random_model().blocks[0](torch.randn(2, 1, 8), torch.float32), torch.randn(2, 1, 48)
+
+    def read(point, anchor):
+        at_point, at_anchor = (Rotation.of(torch.full((2, 1, 3), place), 24, 0.01) for place in (point, anchor))
+        return block.update(x, at_point, block.memorize(x, at_anchor, True), True)
+
+    assert_close(read(1.0, 3.0), read(41.0, 43.0), atol=1e-4, rtol=1e-4)
+    assert not torch.allclose(read(1.0, 3.0), read(1.0, 4.0), atol=0.01)  # one anchor gets all the attention anyway
+
+
+def test_shallow_queries_skip_the_first_blocks_but_anchors_do_not():
+    model, inputs, queries = random_model(query_blocks=1), random_inputs(), random_points(5)
+    assert len(model.encode(inputs).blocks) == 1
+    model(inputs, queries).square().sum().backward()
+    assert all(block.matrices[-1].weight.grad.any() for block in model.blocks)
+
+
+@pytest.mark.parametrize(("queries", "keys"), [(300, 64), (16, 20)], ids=["tiles of rows", "tiles of heads"])
+def test_tiled_attention_equals_fused(monkeypatch, queries, keys):
+    monkeypatch.setattr(attention, "TILE", 1300)
+    parts = [torch.randn(2, 3, count, 16, requires_grad=True) for count in (queries, keys, keys)]
+    outputs = attention.attend(*(part.bfloat16() for part in parts)).float(), attention.attend(*parts)
+    assert_close(*outputs, atol=0.05, rtol=0)
+    assert_close(*(torch.autograd.grad(output.square().mean(), parts) for output in outputs), atol=3e-4, rtol=0.05)
+
+
 @pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float16, 0.005), (torch.bfloat16, 0.04)])
 def test_sixteen_bits_stay_close_and_answer_in_float32(dtype, tolerance):
     model, inputs = random_model(), random_inputs()
@@ -89,7 +119,7 @@ def test_sixteen_bits_stay_close_and_answer_in_float32(dtype, tolerance):
 
 @pytest.mark.parametrize("backend", ["aot_eager", pytest.param("inductor", marks=pytest.mark.slow)])
 def test_compiled_equals_eager_in_one_graph(backend):
-    eager, compiled = random_model(blocks="gc"), random_model(blocks="gc")
+    eager, compiled = (random_model(blocks="gc", rotary_values=True) for _ in range(2))
     compiled.compile(fullgraph=True, dynamic=False, backend=backend)
     batch = random_inputs(), random_points(10)
     outputs = [model(*batch) for model in (eager, compiled)]
