@@ -6,6 +6,7 @@ from abupt.config import TrainerConfig
 from data_pipelines.errors import require
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+WIDE = 128  # a narrower model spends too little time in its products to gain by 16 bits
 
 
 def choose_device(name: str) -> torch.device:
@@ -14,9 +15,13 @@ def choose_device(name: str) -> torch.device:
     return torch.device("cuda" if has_gpu and name != "cpu" else "cpu")
 
 
-def choose_dtype(precision: str, device: torch.device) -> torch.dtype:
+def choose_dtype(precision: str, device: torch.device, dim: int) -> torch.dtype:
     """By default float16 on a GPU, where it runs as fast as bfloat16 and keeps three more bits."""
-    return DTYPES.get(precision, torch.float16 if device.type == "cuda" else torch.float32)
+    if precision in DTYPES:
+        return DTYPES[precision]
+    if device.type == "cuda":
+        return torch.float16
+    return torch.bfloat16 if dim >= WIDE and torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 
 def choose_compile(config: TrainerConfig, device: torch.device) -> str | None:

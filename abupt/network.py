@@ -28,7 +28,7 @@ class Network:
     def load(cls, path: Path, device: str = "auto", precision: str = "auto") -> Self:
         setup, weights = read_weights(path)
         chosen = choose_device(device)
-        model = setup.build(choose_dtype(precision, chosen))
+        model = setup.build(choose_dtype(precision, chosen, setup.model.dim))
         model.load_state_dict(weights)
         return cls(setup, model.to(chosen).requires_grad_(False), chosen)
 

@@ -40,7 +40,9 @@ trainer:
   batch_size: 1  # of each rank
   accumulate: 1  # batches in a step
   validations: 40  # in the whole run
-  precision: auto  # of matrix products and attention: fp16, bf16 or fp32. auto: fp16 on a GPU, fp32 on a CPU
+  # Of matrix products and attention: fp16, bf16 or fp32. auto: fp16 on a GPU, and on a CPU fp32, or bf16 if it has
+  # the instructions and the model is at least 128 wide.
+  precision: auto
   device: auto  # cuda or cpu
   compile: null  # null: on a GPU only
   workers: null  # loader processes. null: up to 8 with a GPU, none on a CPU

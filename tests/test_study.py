@@ -31,7 +31,9 @@ def table(folder):
 def test_every_shipped_study_plans_runs_that_differ(name):
     dataset = [] if name in ("families", "mach") else ["dataset=shift_wing_m085"]
     runs = plan(name, [*dataset, "seeds=1"]).runs
-    assert all((run.config.optimizer.lr == 5e-5) == (name != "recipe") for run in runs)
+    assert all(
+        (run.config.optimizer.lr == 5e-5) == (name not in ("recipe", "equal_compute", "shallow")) for run in runs
+    )
     assert len({run.config.dataset.store for run in runs}) == 1
     assert len({tuple(run.overrides[:-1]) for run in runs}) == len(runs)
 
@@ -59,6 +61,11 @@ def test_on_slurm_the_runs_go_to_a_sweep(arguments, tmp_path):
     study.main([*arguments, f"slurm={tmp_path}"])
     lines = (tmp_path / "sweep.txt").read_text().splitlines()
     assert list(map(shlex.split, lines)) == [run.overrides for run in plan(arguments[0], arguments[1:]).runs]
+
+
+def test_counts_beyond_the_training_split_are_left_out():
+    runs = plan("cases", ["dataset=shift_wing_m085", "seeds=1"]).within(28).runs
+    assert [run.variant for run in runs] == ["7 cases", "14 cases", "all cases"]
 
 
 def test_inference_is_timed_without_training(tmp_path):

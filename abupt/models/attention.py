@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 TILE = 2**20  # scores at a time, which then stay in the processor's cache
-MOST_KEPT = 2**28  # scores that one block may keep for the backward pass
+MOST_KEPT = 2**27  # scores that one block may keep for the backward pass
 
 
 def attend(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:

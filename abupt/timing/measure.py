@@ -58,7 +58,7 @@ class Stopwatch(Callback):
 def measure(config: TrainConfig, store: Store, plain: bool, decoded: int) -> dict[str, float]:
     """`plain` on a CPU also gives up fused attention, whose scores would not fit in a GPU at full size."""
     settings, device = config.trainer, choose_device(config.trainer.device)
-    dtype, setup = choose_dtype(settings.precision, device), stand_in_setup(config, store)
+    dtype, setup = choose_dtype(settings.precision, device, config.model.dim), stand_in_setup(config, store)
     module = Training(setup, config.optimizer, settings.max_steps, dtype, choose_compile(settings, device))
     batches = Batches(store, [NAME], setup, settings.batch_size, seed=0)
     indices = Resumed(range(settings.max_steps * settings.accumulate))
@@ -90,7 +90,8 @@ def measure(config: TrainConfig, store: Store, plain: bool, decoded: int) -> dic
 def inference_seconds(config: TrainConfig, store: Store, count: int) -> float:
     """To encode a case and decode `count` points, once warm."""
     device, setup = choose_device(config.trainer.device), stand_in_setup(config, store)
-    network = Network(setup, setup.build(choose_dtype(config.trainer.precision, device)).to(device), device)
+    dtype = choose_dtype(config.trainer.precision, device, config.model.dim)
+    network = Network(setup, setup.build(dtype).to(device), device)
     for points in (rows(store.tables(NAME, ["volume"])["volume"], 0, n) for n in (1000, count)):
         start = now(device)
         _encode(network, store).fields("volume", points)

@@ -73,7 +73,7 @@ def _open(config: TrainConfig, store: Store, splits: Splits) -> tuple[Setup, int
 
 def _fit(config: TrainConfig, setup: Setup, store: Store, device: torch.device, done: int, tracker: Tracker) -> None:
     folder, settings = RunFolder(config.run_dir), config.trainer
-    dtype, workers = choose_dtype(settings.precision, device), count_workers(settings, device)
+    dtype, workers = choose_dtype(settings.precision, device, setup.model.dim), count_workers(settings, device)
     compile = choose_compile(settings, device)
     torch.manual_seed(config.seed)
     weights = read_weights(config.init)[1] if config.init and not done else None

@@ -33,7 +33,7 @@ def errors(run, *settings):
 def main(folder):
     data = ["dataset=shift_wing_m085", f"dataset.source={SHARED / 'mini-wing'}", f"dataset.store={folder / 'store'}"]
     found = {}
-    for precision in ("fp32", "fp16"):
+    for precision in ("fp32", "fp16", "bf16"):
         runs = [folder / f"{precision}-{seed}" for seed in range(3)]
         for seed, run in enumerate(runs):
             recipe = ["experiment=cpu", f"trainer.max_steps={STEPS}", f"trainer.precision={precision}", f"seed={seed}"]
@@ -52,5 +52,6 @@ def main(folder):
 
 if __name__ == "__main__":
     torch.baddbmm, torch.addmm = in_float32(torch.baddbmm), in_float32(torch.addmm)
+    torch.Tensor.__matmul__ = in_float32(torch.matmul)
     F.scaled_dot_product_attention = in_float32(F.scaled_dot_product_attention)
     main(Path(sys.argv[1]))
