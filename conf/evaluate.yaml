@@ -8,4 +8,4 @@ split: test  # test, validation, train or all
 output: null  # by default, evaluation/ in the run folder
 report: true  # also write report.html and its figures
 device: auto  # cuda or cpu
-precision: auto  # fp16, bf16 or fp32. auto: fp16 on a GPU, fp32 on a CPU
+precision: auto  # fp16, bf16 or fp32. auto: fp16 on a GPU; on a CPU fp32, or bf16 where that is faster

@@ -27,4 +27,4 @@ reference_length: null  # m, for the moments' coefficients. null: the body's len
 moment_centre: [0, 0, 0]  # in the geometry file's coordinates
 
 device: auto  # cuda or cpu
-precision: auto  # fp16, bf16 or fp32. auto: fp16 on a GPU, fp32 on a CPU
+precision: auto  # fp16, bf16 or fp32. auto: fp16 on a GPU; on a CPU fp32, or bf16 where that is faster

@@ -15,7 +15,7 @@ from data_pipelines.errors import require
 from data_pipelines.frame import Frame
 
 BLOCK = 262_144  # points whose distance to the wall is held at a time
-THREADS = {"cpu": 1, "cuda": 4}  # a GPU works on one block while the host readies others
+GPU_THREADS = 4  # a GPU works on one block while the host readies others
 
 
 class Air:
@@ -29,7 +29,7 @@ class Air:
         on_gpu = self.device.type == "cuda" and len(points) >= BLOCK and shutil.which("gcc")
         starts, fields = range(0, max(len(points), 1), BLOCK), {}
         blocks = (points[start : start + BLOCK] for start in starts)
-        with ThreadPoolExecutor(THREADS[self.device.type]) as pool:
+        with self._pool() as pool:
             answers = pool.map(partial(self._block, flow, self._gpu_body if on_gpu else self.body), blocks)
             for start, answer in zip(starts, answers, strict=True):
                 for name, values in answer.items():
@@ -37,6 +37,14 @@ class Air:
                         fields[name] = np.empty((len(points), *values.shape[1:]), values.dtype)
                     fields[name][start : start + BLOCK] = values
         return fields
+
+    def _pool(self) -> ThreadPoolExecutor:
+        if self.device.type == "cpu":
+            return ThreadPoolExecutor(1)
+        # Each thread has a current GPU of its own, and starts on the first.
+        return ThreadPoolExecutor(
+            GPU_THREADS, initializer=torch.cuda.set_device, initargs=(torch.cuda.current_device(),)
+        )
 
     @cached_property
     def _gpu_body(self) -> Body:
