@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -33,3 +37,9 @@ def test_the_walks_compile_for_an_h100_without_one(name):
     kernel, types = getattr(gpu_tree, name), ["*fp64", "*fp64", "i32", "*fp64", "*fp64", "i32", "i32", "constexpr"]
     source = triton.compiler.ASTSource(kernel, dict(zip(kernel.arg_names, types, strict=True)), {"LANES": 32})
     assert "sqrt" in triton.compile(source, GPUTarget("cuda", 90, 32), {"num_warps": 1}).asm["ptx"]
+
+
+@pytest.mark.slow
+def test_in_tritons_interpreter_they_find_what_the_host_does():
+    command = [sys.executable, "-m", "tests.gpu.interpreted"]
+    subprocess.run(command, env=os.environ | {"TRITON_INTERPRET": "1"}, check=True)
