@@ -1,4 +1,4 @@
-# The steps are those that take one core two minutes. tests/benchmarks/physicsnemo_peers.py gives its models as long.
+# The steps are those that take one core about two minutes. tests/benchmarks/physicsnemo_peers.py gives its models as long.
 title: Recipes and baselines at equal compute, from the geometry alone
 settings: [trainer.validations=1, report=false]
 report_settings: null
