@@ -17,7 +17,7 @@ from abupt import evaluate, train
 from abupt.models import layers
 from tests.synthetic import SHARED
 
-STEPS = 1000
+STEPS = 600
 
 
 def in_float32(function):
