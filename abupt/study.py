@@ -52,7 +52,8 @@ def _carry_out(planned: Plan) -> None:
     if waiting:
         _, splits = prepare(planned.base.dataset)  # whole, so that the split does not depend on the first variant
         planned = planned.within(len(splits["train"]))
-        waiting = [run for run in planned.runs if not _is_done(run)]
+        kept = {run.config.run_dir for run in planned.runs}
+        waiting = [run for run in waiting if run.config.run_dir in kept]
     if waiting and study.slurm:
         return _queue(waiting, study.slurm, planned.output / "runs.txt")
     for number, run in enumerate(waiting, 1):

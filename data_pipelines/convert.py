@@ -61,7 +61,7 @@ def convert(name: str, files: Mapping[str, Path], parameters: dict[str, float], 
 
     ground = float(wall.vertices[:, 2].min()) if spec.ground else None
     body = Body(_read_design(files, spec, convention, wall), ground)
-    box = bounding_box(body.surface.vertices)
+    box = body.box
     tables |= {
         "geometry": body.sample(int(np.clip(len(body.surface.faces), *GEOMETRY_POINTS))),
         "design_vertices": {"position": body.surface.vertices},

@@ -22,7 +22,7 @@ class CaseView:
         self.flow = encode_case(network, self.case)
         self.wall = Wall(stored_surface(store, name, "wall"))
         self.cell = store.tables(name, ["wall_faces"])["wall_faces"]["cell"]
-        self.box = bounding_box(self.wall.surface.vertices)
+        self.box = self.wall.box
         length, width, _ = np.ptp(self.box, axis=0)
         self.is_wing = self.case.facts.ground is None and width > 0.6 * length
 

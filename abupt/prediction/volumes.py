@@ -55,8 +55,7 @@ def write_volumes(result: Result, config: VolumeConfig, points: np.ndarray | pv.
 def _surroundings(result: Result) -> np.ndarray:
     """The body, its neighbourhood and its near wake, above any floor."""
     body = result.design.body
-    box = bounding_box(body.surface.vertices)
-    box += np.ptp(box[:, 0]) * np.array([[-0.3, -0.3, -0.3], [1, 0.3, 0.3]])
+    box = body.box + np.ptp(body.box[:, 0]) * np.array([[-0.3, -0.3, -0.3], [1, 0.3, 0.3]])
     if body.ground is not None:
         box[0, 2] = body.ground
     return bounding_box(result.design.frame.points_out(box))
