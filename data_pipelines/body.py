@@ -1,13 +1,14 @@
 """A design's shape: where the air touches it, even samples of it, and how far away it is."""
 
-__lazy_modules__ = ["data_pipelines.tree"]
+__lazy_modules__ = [f"data_pipelines.{name}" for name in ("compiling", "rays", "repair", "tree")]
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import igl
 import numpy as np
 
 from data_pipelines.case import Table
+from data_pipelines.compiling import in_threads
 from data_pipelines.errors import require
 from data_pipelines.rays import crossings
 from data_pipelines.repair import repair
@@ -66,6 +67,7 @@ class Body(Wall):
         super().__init__(surface)
         self.ground = ground
         self.has_parts = bool(patch.any())
+        _ = surface.areas, surface.normals, self.has_parts and self.tree  # now, or several threads would each make them
 
     def in_air(self, points: np.ndarray) -> np.ndarray:
         """Which points lie neither inside the body nor below the floor."""
@@ -87,10 +89,10 @@ class Body(Wall):
         """
         area = self.surface.areas.sum()
         require(area > 1e-3 * self.size**2, "The geometry is mostly empty space. Remove its stray faces.")
-        hits = zip(*(self._pierce(axis, (rays or 1.1 * count + 64) / area) for axis in range(3)), strict=True)
+        hits = zip(*in_threads(partial(self._pierce, (rays or 1.1 * count + 64) / area), range(3)), strict=True)
         time, position, normal = (np.concatenate(column) for column in hits)
         order = np.argsort(time, kind="stable")
-        order = order[self.wetted(position[order], normal[order])]
+        order = order[self.wetted(position, normal)[order]]
         require(
             len(order) > len(time) / 20,
             "Air hardly reaches the geometry: it lies below the ground. Check its position.",
@@ -98,9 +100,10 @@ class Body(Wall):
         if len(order) < count:  # some of the surface is dry
             return self.sample(count, 1.1 * len(time) * count / len(order) + rays)
         order = order[:count]
-        return {"position": position[order], "normal": normal[order], "phase": time[order] * 2**0.5 % 1}
+        phase = _fraction(time[order] * 2**0.5)
+        return {"position": position.take(order, 0), "normal": normal.take(order, 0), "phase": phase}
 
-    def _pierce(self, axis: int, density: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _pierce(self, density: float, axis: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Where `density` rays a square metre, along one axis, cross the surface: each one's number, spot and normal.
 
         Rays meet a face in proportion to a component of its normal. Keeping that same share of the hits squares it,
@@ -112,10 +115,8 @@ class Body(Wall):
         for step, across in zip(LATTICE, axes[:2], strict=False):
             time = time[side * _fraction(time * step) < high[across] - low[across]]
         origins = low[axes[:2], None] + side * _fraction(LATTICE[:2, None] * time)
-        found = crossings(self.surface.vertices.T[axes], self.surface.faces, origins)
-        none = np.zeros((3, 0), np.int64)
-        ray, face, depth = (np.concatenate(column) for column in zip(none, *found, strict=True))
-        kept = np.flatnonzero(_fraction(time[ray] * LATTICE[2]) < np.abs(self.surface.normals[face, axis]))
+        ray, face, depth = crossings(self.surface.vertices.T[axes], self.surface.faces, origins)
+        kept = np.flatnonzero(_fraction(time[ray] * LATTICE[2]) < np.abs(self.surface.normals[:, axis][face]))
         kept = kept[np.argsort(depth[kept])]  # so that the order owes nothing to that of the faces
         position = np.vstack([origins.take(ray[kept], axis=1), depth[kept]])[np.argsort(axes)].T
         return time[ray[kept]], position, self.surface.normals.take(face[kept], axis=0)

@@ -1,57 +1,64 @@
 """Where parallel rays cross triangles. Seen along the rays this is a flat problem, which needs no tree."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
-from data_pipelines.triangles import ranges
+from data_pipelines.compiling import compiled
+from data_pipelines.sorting import count_below, sort_order
 
-CHUNK = 16_384  # faces at a time, whose columns then stay in the processor's cache
 FINENESS = 16  # cells along a row of the grid, for each ray in it
 
 
-def crossings(vertices: np.ndarray, faces: np.ndarray, rays: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
-    """Batches of a ray, a face that it crosses, and the depth there.
+def crossings(vertices: np.ndarray, faces: np.ndarray, rays: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each crossing: the ray, the face, and the depth there.
 
     `vertices` is (3, v): two coordinates across the rays, and the depth. `rays` is (2, n), within their bounds.
     """
     low, span = vertices[:2].min(axis=1, keepdims=True), np.ptp(vertices[:2], axis=1, keepdims=True)
     if not (span.all() and rays.size):
-        return
+        return np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0)
     rows = int(np.sqrt(rays.shape[1] * span[1, 0] / span[0, 0]).clip(1, rays.shape[1]))
     columns = FINENESS * rays.shape[1] // rows
     scale = np.array([[columns], [rows]]) * (1 - 1e-9) / span  # to the grid's units
     (u, v), (ray_u, ray_v) = (vertices[:2] - low) * scale, (rays - low) * scale
-    cell = ray_v.astype(np.int64) * columns + ray_u.astype(np.int64)
-    order = np.argsort(cell)
-    before = np.concatenate([[0], np.bincount(cell, minlength=rows * columns).cumsum()])  # rays in earlier cells
-    ray_u, ray_v = ray_u[order], ray_v[order]
-
-    for start in range(0, len(faces), CHUNK):
-        corners = np.ascontiguousarray(faces[start : start + CHUNK].T)
-        us, vs = u.take(corners), v.take(corners)
-        face, row, left, right = _stretches(us, vs)
-        first = before.take(row * columns + left.astype(np.int64))
-        stretch, ray = ranges(first, before.take(row * columns + right.astype(np.int64) + 1))
-        face = face.take(stretch)
-        du, dv = us.take(face, axis=1) - ray_u.take(ray), vs.take(face, axis=1) - ray_v.take(ray)
-        weights = np.array([du[i - 2] * dv[i - 1] - du[i - 1] * dv[i - 2] for i in range(3)])
-        inside = np.flatnonzero((weights.min(axis=0) > 0) | (weights.max(axis=0) < 0))
-        face, weights = face.take(inside), weights.take(inside, axis=1)
-        depth = (weights * vertices[2].take(corners.take(face, axis=1))).sum(axis=0) / weights.sum(axis=0)
-        yield order.take(ray.take(inside)), start + face, depth
+    cell = ray_v.astype(np.int32) * columns + ray_u.astype(np.int32)
+    order, before = sort_order(cell[None]), count_below(cell, rows * columns - 1)
+    ray, face, depth = _cross((u, v, vertices[2].copy()), faces, (ray_u[order], ray_v[order]), before, columns)
+    return order[ray], face, depth
 
 
-def _stretches(us: np.ndarray, vs: np.ndarray) -> tuple[np.ndarray, ...]:
-    """For each row of the grid that a face touches: the face, the row, and the columns that it may cover."""
-    face, row = ranges(vs.min(axis=0).astype(np.int64), vs.max(axis=0).astype(np.int64) + 1)
-    left, right = us.min(axis=0).take(face), us.max(axis=0).take(face)
+@compiled
+def _cross(vertices: tuple, faces: np.ndarray, rays: tuple, before: np.ndarray, columns: int) -> tuple:
+    """`rays` are in the order of their cells, and `before` counts those in earlier ones."""
+    (u, v, depth), (ray_u, ray_v) = vertices, rays
+    found_rays, found_faces, depths = [], [], []
+    for face in range(len(faces)):
+        a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
+        us, vs = (u[a], u[b], u[c]), (v[a], v[b], v[c])
+        for row in range(int(min(vs)), int(max(vs)) + 1):
+            left, right = _stretch(us, vs, row)
+            for ray in range(before[row * columns + int(left)], before[row * columns + int(right) + 1]):
+                ua, ub, uc = us[0] - ray_u[ray], us[1] - ray_u[ray], us[2] - ray_u[ray]
+                va, vb, vc = vs[0] - ray_v[ray], vs[1] - ray_v[ray], vs[2] - ray_v[ray]
+                wa, wb, wc = ub * vc - uc * vb, uc * va - ua * vc, ua * vb - ub * va
+                if min(wa, wb, wc) > 0 or max(wa, wb, wc) < 0:
+                    found_rays.append(ray)
+                    found_faces.append(face)
+                    depths.append((wa * depth[a] + wb * depth[b] + wc * depth[c]) / (wa + wb + wc))
+    return np.array(found_rays), np.array(found_faces), np.array(depths)
+
+
+@compiled
+def _stretch(us: tuple, vs: tuple, row: int) -> tuple[float, float]:
+    """The columns that a face may cover in a row of the grid."""
+    left, right = min(us), max(us)
+    if right - left < 4 * FINENESS:
+        return left, right
     # A long, slanting face covers little of its bounding box. It lies in a band along its tallest side.
-    wide = np.flatnonzero(right - left > 4 * FINENESS)
-    us, vs = us.take(face[wide], axis=1), vs.take(face[wide], axis=1)
-    slope = np.diff(np.take_along_axis(us, np.array([vs.argmin(axis=0), vs.argmax(axis=0)]), axis=0), axis=0)[0]
-    slope /= np.maximum(np.ptp(vs, axis=0), 1e-3)
-    at_row = us + slope * (row[wide] - vs)
-    left[wide] = (at_row.min(axis=0) + np.minimum(slope, 0)).clip(left[wide], right[wide])
-    right[wide] = (at_row.max(axis=0) + np.maximum(slope, 0)).clip(left[wide], right[wide])
-    return face, row, left, right
+    rise, run = vs[0] - vs[2], us[0] - us[2]
+    for corner in range(2):
+        if abs(vs[corner + 1] - vs[corner]) > abs(rise):
+            rise, run = vs[corner + 1] - vs[corner], us[corner + 1] - us[corner]
+    slope = run / rise if abs(rise) > 1e-3 else 0.0
+    at_row = us[0] + slope * (row - vs[0]), us[1] + slope * (row - vs[1]), us[2] + slope * (row - vs[2])
+    start, end = min(at_row) + min(slope, 0.0), max(at_row) + max(slope, 0.0)
+    return min(max(start, left), right), min(max(end, left), right)

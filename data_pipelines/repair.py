@@ -2,11 +2,12 @@
 
 import igl
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
+from data_pipelines.compiling import compiled
 from data_pipelines.errors import require
-from data_pipelines.triangles import Triangles, bounding_box, length, shared_edges, sum_by, unit
+from data_pipelines.passes import twins
+from data_pipelines.sorting import unique_rows
+from data_pipelines.triangles import Triangles, bounding_box, length, sum_by, unit
 
 RAYS_PER_PATCH = 64
 
@@ -14,53 +15,59 @@ RAYS_PER_PATCH = 64
 def repair(raw: Triangles) -> tuple[Triangles, np.ndarray]:
     """Weld, drop empty and repeated faces, sort, and wind every face outwards. Also return each face's patch."""
     vertices, renumbered = unique_rows(raw.vertices)
-    faces, _ = unique_rows(np.sort(renumbered[raw.faces], axis=1))
-    faces = faces[Triangles(vertices, faces).areas > 0]
-    require(len(faces), "The geometry has no face with an area. Export it as a surface mesh.")
-    used = Triangles(vertices, faces).used
-    vertices, faces = vertices[used], (np.cumsum(used) - 1)[faces]
-    faces, patch, is_open = _wind_alike(faces)
-    surface = Triangles(vertices, faces)
-    outwardness = np.bincount(patch, np.vecdot(surface.centres - vertices.mean(axis=0), surface.area_vectors))
-    is_open &= ~_is_hull(surface, patch)
+    surface = Triangles(vertices, unique_rows(_in_order(renumbered.take(raw.faces)))[0])
+    require(surface.areas.any(), "The geometry has no face with an area. Export it as a surface mesh.")
+    if not surface.areas.all():
+        surface = Triangles(vertices, surface.faces.compress(surface.areas > 0, axis=0))
+    if not (used := surface.used).all():
+        surface = Triangles(vertices[used], (np.cumsum(used) - 1)[surface.faces])
+    is_turned, patch, is_open = _wind_alike(surface.faces, twins(surface.faces))
+    surface = Triangles(surface.vertices, _turn(surface.faces, is_turned))
+    middle = np.einsum("ni->i", surface.vertices) / len(surface.vertices)
+    sums = sum_by(patch, surface.area_vectors)
+    outwardness = np.bincount(patch, np.einsum("ni,ni->n", surface.centres, surface.area_vectors)) - sums @ middle
+    if is_open.any():
+        is_open &= ~_is_hull(np.bincount(patch, surface.areas), sums)
     if is_open.any():  # an open patch encloses no volume whose sign could tell
         outwardness[is_open] = _open_air_in_front(surface, patch, np.flatnonzero(is_open))
-    return Triangles(vertices, _turn(faces, outwardness[patch] < 0)), patch
+    return Triangles(surface.vertices, _turn(surface.faces, (outwardness < 0)[patch])), patch
 
 
-def unique_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """`np.unique(rows, axis=0, return_inverse=True)`, several times faster."""
-    order = np.lexsort(rows.T[::-1])
-    ordered = rows.take(order, axis=0)
-    is_new = np.ones(len(rows), bool)
-    is_new[1:] = (ordered[1:] != ordered[:-1]).any(axis=1)
-    inverse = np.empty(len(rows), np.int64)
-    inverse[order] = np.cumsum(is_new) - 1
-    return ordered[is_new], inverse
+@compiled
+def _in_order(faces: np.ndarray) -> np.ndarray:
+    """`np.sort(faces, axis=1)`, in place."""
+    for face in range(len(faces)):
+        a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
+        faces[face, 0], faces[face, 1], faces[face, 2] = min(a, b, c), max(min(a, b), min(max(a, b), c)), max(a, b, c)
+    return faces
 
 
-def _wind_alike(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Give neighbours one winding. Return the faces, the patch of each, and whether each patch has a rim."""
-    count = len(faces)
-    one, other = shared_edges(faces)
-    opposed = faces.ravel()[one] == faces.ravel()[other]
-    # Node f is the front of face f and node count + f its back, so a connected component is one side of a patch.
-    across = np.repeat(np.arange(2 * count, dtype=np.int32), 3).reshape(2, -1)  # a node for each side: itself at a rim
-    for side, twin in ((one, other), (other, one)):
-        across[0, side], across[1, side] = twin // 3 + count * opposed, twin // 3 + count * ~opposed
-    links = csr_array(
-        (np.ones(6 * count), across.ravel(), np.arange(0, 6 * count + 1, 3, dtype=np.int32)), shape=(2 * count,) * 2
-    )
-    front, back = connected_components(links, directed=False)[1].reshape(2, count)
-    patch = np.unique_inverse(np.minimum(front, back)).inverse_indices
-    is_open = 2 * np.bincount(patch[one // 3], minlength=patch.max(initial=-1) + 1) < 3 * np.bincount(patch)
-    return _turn(faces, front > back), patch, is_open
+@compiled
+def _wind_alike(faces: np.ndarray, twin: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Which faces to turn so that neighbours agree, the patch of each, and whether each patch has a rim."""
+    is_turned, is_open = np.zeros(len(faces), np.bool_), np.zeros(len(faces), np.bool_)
+    patch, queue = np.full(len(faces), -1, np.int32), np.empty(len(faces), np.int32)
+    patches = done = queued = 0
+    for seed in range(len(faces)):
+        if patch[seed] >= 0:
+            continue
+        patch[seed], queue[queued], queued = patches, seed, queued + 1
+        while done < queued:
+            face, done = queue[done], done + 1
+            for side in range(3):
+                other, its_side = divmod(twin[3 * face + side], 3)
+                if other < 0:
+                    is_open[patches] = True
+                elif patch[other] < 0:
+                    is_turned[other] = is_turned[face] ^ (faces[face, side] == faces[other, its_side])
+                    patch[other], queue[queued], queued = patches, other, queued + 1
+        patches += 1
+    return is_turned, patch, is_open[:patches]
 
 
-def _is_hull(surface: Triangles, patch: np.ndarray) -> np.ndarray:
+def _is_hull(area: np.ndarray, area_vectors: np.ndarray) -> np.ndarray:
     """Which patch, if any, is most of the body and all but closed, as a car is that is cut off at its tyres."""
-    area = np.bincount(patch, surface.areas)
-    return (area > area.sum() / 2) & (length(sum_by(patch, surface.area_vectors)) < 0.01 * area)
+    return (area > area.sum() / 2) & (length(area_vectors) < 0.01 * area)
 
 
 def _open_air_in_front(surface: Triangles, patch: np.ndarray, patches: np.ndarray) -> np.ndarray:
@@ -82,5 +89,10 @@ def _open_air_in_front(surface: Triangles, patch: np.ndarray, patches: np.ndarra
     return escapes(direction) - escapes(-direction)
 
 
+@compiled
 def _turn(faces: np.ndarray, which: np.ndarray) -> np.ndarray:
-    return np.where(which[:, None], faces[:, ::-1], faces)
+    """In place."""
+    for face in range(len(faces)):
+        if which[face]:
+            faces[face, 0], faces[face, 2] = faces[face, 2], faces[face, 0]
+    return faces

@@ -1,11 +1,8 @@
-"""A tree of a surface's faces, which finds the nearest one and the winding number.
-
-Numba renews its cache only when this file changes: touch it after changing walks.py.
-"""
+"""A tree of a surface's faces, which finds the nearest one and the winding number."""
 
 import math
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numba
@@ -13,6 +10,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from data_pipelines import walks
+from data_pipelines.compiling import THREADS, in_threads
 from data_pipelines.triangles import Triangles
 from data_pipelines.walks import FACE, HIGH, LOW, NODE, cross, dot, minus, times, vector
 
@@ -39,7 +37,7 @@ class Tree:
         self.faces[:, 9] = np.diff(spread, prepend=-1)[order]
         self.nodes = np.zeros((2 * self.leaves, NODE))
         depths = range(self.leaves.bit_length())
-        _in_threads(lambda depth: _bound(self.nodes[2**depth : 2 << depth], self.faces.ravel()), depths)
+        in_threads(lambda depth: _bound(self.nodes[2**depth : 2 << depth], self.faces.ravel()), depths)
 
     def nearest(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The face nearest to each point, and the offset to the nearest spot on it."""
@@ -63,20 +61,18 @@ class Tree:
         kernel, found = _nearest if walk is walks.nearest else _solid_angle, np.empty((len(points), width))
         tree = self.nodes.ravel(), self.faces.ravel(), self.leaves, self.size
         starts = range(0, len(points), BATCH)
-        _in_threads(lambda start: kernel(points[start : start + BATCH], found[start:], tree), starts)
+        in_threads(lambda start: kernel(points[start : start + BATCH], found[start:], tree), starts)
         return found
 
 
-def _in_threads(work: Callable[[int], None], shares: range) -> None:
-    """Not numba's own threads, which do not survive the fork of a loader's workers."""
-    with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:  # type: ignore[attr-defined]
-        list(pool.map(work, shares))
-
-
-def _halving_order(positions: np.ndarray, leaves: int) -> np.ndarray:
+def _halving_order(positions: np.ndarray, leaves: int, threads: int = THREADS) -> np.ndarray:
     """An order of `positions`, (3, n), in which every node's are halved across their longest side."""
     order = np.arange(positions.shape[1])
     for depth in range(leaves.bit_length() - 1):
+        if depth and threads > 1 and len(order) > 8 * BATCH:  # the two halves go on in a thread each
+            halve = partial(_halving_order, leaves=leaves // 2, threads=threads // 2)
+            left, right = in_threads(halve, [half.copy() for half in np.hsplit(positions, 2)])
+            return order.take(np.concatenate([left, right + len(left)]))
         members = positions.reshape(3, 2**depth, -1)
         starts = np.arange(0, len(order), members.shape[2])
         sides = np.maximum.reduceat(positions, starts, axis=1) - np.minimum.reduceat(positions, starts, axis=1)

@@ -1,11 +1,13 @@
 """Triangulated surfaces, and the cells of polygonal ones."""
 
-from collections.abc import Iterator
+__lazy_modules__ = ["data_pipelines.passes"]
+
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+import data_pipelines.passes as passes
 from data_pipelines.case import Table
 
 
@@ -16,12 +18,7 @@ class Triangles:
 
     @cached_property
     def area_vectors(self) -> np.ndarray:
-        vectors = np.empty(self.faces.shape)
-        for rows, (a, b, c) in self._corners():
-            one, other = (b - a).T, (c - a).T
-            for axis in range(3):  # twice as quick as np.cross
-                vectors[rows, axis] = (one[axis - 2] * other[axis - 1] - one[axis - 1] * other[axis - 2]) / 2
-        return vectors
+        return passes.area_vectors(self.vertices, self.faces)
 
     @cached_property
     def areas(self) -> np.ndarray:
@@ -33,21 +30,12 @@ class Triangles:
 
     @cached_property
     def centres(self) -> np.ndarray:
-        centres = np.empty(self.faces.shape)
-        for rows, (a, b, c) in self._corners():
-            centres[rows] = (a + b + c) / 3
-        return centres
+        return passes.centres(self.vertices, self.faces)
 
     @property
     def used(self) -> np.ndarray:
         """Which vertices belong to a face. A stray one would widen the bounding box."""
         return np.bincount(self.faces.ravel(), minlength=len(self.vertices)) > 0
-
-    def _corners(self) -> Iterator[tuple[slice, np.ndarray]]:
-        """A few thousand faces at a time, so that intermediate results stay small and in the processor's cache."""
-        for start in range(0, len(self.faces), 8192):
-            rows = slice(start, start + 8192)
-            yield rows, self.vertices.take(self.faces[rows].T, axis=0)
 
 
 def merge(parts: list[Triangles]) -> Triangles:
@@ -74,17 +62,7 @@ def bounding_box(points: np.ndarray) -> np.ndarray:
 
 def sum_by(groups: np.ndarray, values: np.ndarray, count: int = 0) -> np.ndarray:
     """Add up the rows of `values`, (n, k), that share a group."""
-    return np.stack([np.bincount(groups, column, count) for column in values.T], axis=1)
-
-
-def shared_edges(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The pairs of sides that meet at an edge of exactly two faces. Side 3f + i runs from corner i of face f."""
-    start, end = faces.ravel(), np.roll(faces, -1, axis=1).ravel()
-    edge = np.minimum(start, end) << 32 | np.maximum(start, end)
-    order = np.argsort(edge)
-    first = np.flatnonzero(np.diff(edge[order], prepend=-1))
-    pair = first[np.diff(first, append=len(edge)) == 2]
-    return order[pair], order[pair + 1]
+    return passes.sum_by(groups, np.ascontiguousarray(values, np.float64), max(count, groups.max(initial=-1) + 1))
 
 
 def ranges(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

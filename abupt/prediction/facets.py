@@ -5,8 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from data_pipelines.case import Facts
+from data_pipelines.compiling import compiled
+from data_pipelines.passes import side_lengths, twins
 from data_pipelines.store import Store
-from data_pipelines.triangles import Triangles, length, shared_edges
+from data_pipelines.triangles import Triangles
 
 CREASE = np.cos(np.radians(65))  # a sharper edge is taken to be part of the design
 DRAG_SHARE = 0.007  # of the drag area, that facets may put in doubt
@@ -20,15 +22,22 @@ def faceting(surface: Triangles) -> tuple[float, float]:
     Over a rounded nose both the pressure and the normal vary within a facet, and a flat facet loses their product.
     This sums that loss, with the pressure of potential flow about a sphere, over the edges that face upstream.
     """
-    side, twin = shared_edges(surface.faces)
-    upwind = surface.normals[side // 3, 0] + surface.normals[twin // 3, 0] < 0
-    side, twin = side[upwind], twin[upwind]
-    one, other = surface.normals.take(side // 3, axis=0), surface.normals.take(twin // 3, axis=0)
-    area = surface.areas[side // 3] + surface.areas[twin // 3]
-    upstream = -(one[:, 0] + other[:, 0]) / 2
-    loss = 4.5 / 24 * upstream * (one[:, 0] - other[:, 0]) ** 2 * area * (np.vecdot(one, other) > CREASE)
-    ends = surface.vertices.take(surface.faces[side // 3, [side % 3, (side + 1) % 3]], axis=0)
-    return float(loss.sum()), float(loss @ (area / length(ends[0] - ends[1])) / (loss.sum() or 1))
+    sides = side_lengths(surface.vertices, surface.faces)
+    loss, weighted = _loss(twins(surface.faces), sides.ravel(), surface.normals, surface.areas)
+    return loss, weighted / (loss or 1)
+
+
+@compiled
+def _loss(twin: np.ndarray, lengths: np.ndarray, normals: np.ndarray, areas: np.ndarray) -> tuple[float, float]:
+    total = weighted = 0.0
+    for side in range(len(twin)):
+        if twin[side] > side:
+            one, other, area = normals[side // 3], normals[twin[side] // 3], areas[side // 3] + areas[twin[side] // 3]
+            upstream = -(one[0] + other[0]) / 2
+            if upstream > 0 and one[0] * other[0] + one[1] * other[1] + one[2] * other[2] > CREASE:
+                loss = 4.5 / 24 * upstream * (one[0] - other[0]) ** 2 * area
+                total, weighted = total + loss, weighted + loss * area / lengths[side]
+    return total, weighted
 
 
 def allowed_faceting(cases: Sequence[Facts], store: Store) -> float:

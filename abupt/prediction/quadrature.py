@@ -4,7 +4,8 @@ import numpy as np
 
 from data_pipelines.body import Body
 from data_pipelines.case import Table
-from data_pipelines.repair import unique_rows
+from data_pipelines.passes import side_lengths
+from data_pipelines.sorting import number_rows
 from data_pipelines.triangles import length, ranges, sum_by, unit
 
 GOLDEN = (5**0.5 - 1) / 2
@@ -17,23 +18,20 @@ MERGE_ANGLE = 0.06  # radians
 def split_faces(body: Body) -> Table:
     """Position, normal and area of the wetted pieces of all faces, with each one's `face`."""
     surface = body.surface
-    a, b, c = surface.vertices.take(surface.faces.T, axis=0)
-    opposite = np.array([length(b - c), length(c - a), length(a - b)])  # the side facing each corner
-    needed = np.maximum(surface.areas * PIECES / surface.areas.sum(), opposite.max(axis=0) * DIVISIONS / body.size)
-    counts = np.ceil(needed).astype(np.int64)
-    face = np.repeat(np.arange(len(counts)), counts)
-    position, split = surface.centres.take(face, axis=0), np.flatnonzero(counts > 1)
-    sharpest_first = (np.arange(3) + opposite[:, split].argmin(axis=0)[:, None]) % 3
-    corners = surface.vertices[np.take_along_axis(surface.faces[split], sharpest_first, axis=1)]
-    position[counts[face] > 1] = _spread_over(corners, counts[split])
-    pieces = {
-        "position": position,
-        "normal": surface.normals.take(face, axis=0),
-        "area": (surface.areas / counts)[face],
-        "face": face,
-    }
+    sides = side_lengths(surface.vertices, surface.faces)
+    longest = np.maximum(np.maximum(sides[:, 0], sides[:, 1]), sides[:, 2])
+    needed = np.maximum(surface.areas * PIECES / surface.areas.sum(), longest * DIVISIONS / body.size)
+    pieces = {"position": surface.centres, "normal": surface.normals, "area": surface.areas}
+    pieces["face"] = np.arange(len(needed))
+    if len(split := np.flatnonzero(needed > 1)):
+        counts = np.ceil(needed).astype(np.int64)
+        pieces["area"] = pieces["area"] / counts
+        pieces = {name: column.repeat(counts, axis=0) for name, column in pieces.items()}
+        sharpest_first = (np.arange(3) + sides[split][:, [1, 2, 0]].argmin(axis=1)[:, None]) % 3
+        corners = surface.vertices[np.take_along_axis(surface.faces[split], sharpest_first, axis=1)]
+        pieces["position"][counts[pieces["face"]] > 1] = _spread_over(corners, counts[split])
     wet = body.wetted(pieces["position"], pieces["normal"])
-    return {name: column.compress(wet, axis=0) for name, column in pieces.items()}
+    return pieces if wet.all() else {name: column.compress(wet, axis=0) for name, column in pieces.items()}
 
 
 def _spread_over(corners: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -51,8 +49,10 @@ def merge(pieces: Table) -> tuple[Table, np.ndarray]:
     if len(area) <= MERGE_ABOVE:
         return pieces, np.arange(len(area))
     spacing = np.sqrt(area.sum() / PIECES)
-    cell = np.hstack([pieces["position"] / spacing, pieces["normal"] / MERGE_ANGLE]).round().astype(np.int32)
-    group = unique_rows(cell)[1]
+    cell = np.empty((6, len(area)), np.int32)
+    for part, values, step in ((cell[:3], pieces["position"], spacing), (cell[3:], pieces["normal"], MERGE_ANGLE)):
+        part[:] = np.rint(values / step).T
+    group = number_rows(cell - cell.min(axis=1, keepdims=True))[1]
     vectors = sum_by(group, area[:, None] * pieces["normal"])
     position = sum_by(group, area[:, None] * pieces["position"]) / np.bincount(group, area)[:, None]
     return {"position": position, "normal": unit(vectors), "area": length(vectors)}, group
