@@ -25,6 +25,7 @@ COLUMNS = {
     "peak_gb": ("peak, GB", ".2f"),
     "data_wait_share": ("data wait", ".1%"),
     "encode_ms": ("encode, ms", ",.1f"),
+    "forces_ms": ("forces, ms", ",.0f"),
     "points_per_s": ("points/s", ",.0f"),
 }
 PLAIN = ["trainer.precision=fp32", "trainer.compile=false", "trainer.workers=0"]
@@ -58,7 +59,7 @@ class BenchmarkConfig:
 
 @command("benchmark", BenchmarkConfig)
 def main(config: BenchmarkConfig) -> None:
-    """Time a whole training step and decoding, on the default path and on a plain one: eager, float32, no workers.
+    """Time a training step, forces and decoding, on the default path and a plain one: eager, float32, no workers.
 
     abupt benchmark
     abupt benchmark 'anchors=[4096]' 'recipe=["model=abupt_large"]' output=figures.json

@@ -21,6 +21,12 @@ def ellipsoid(side: int = 448) -> Triangles:
     return Triangles(RADII * vertices.reshape(-1, 3), faces)
 
 
+def stl_of(surface: Triangles) -> bytes:
+    facets = np.zeros(len(surface.faces), [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
+    facets["corners"] = surface.vertices[surface.faces]
+    return bytes(80) + len(facets).to_bytes(4, "little") + facets.tobytes()
+
+
 def points_about(count: int) -> np.ndarray:
     """In no order, and crowded towards the ellipsoid as a CFD mesh's are: from 0.1 mm to 10 m away."""
     rng = np.random.default_rng(0)

@@ -1,12 +1,10 @@
 """Time the real loader, training step and decoder."""
 
 import resource
-import statistics
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import torch
@@ -17,17 +15,15 @@ from abupt.batch import Batch
 from abupt.config import TrainConfig
 from abupt.hardware import choose_compile, choose_device, choose_dtype
 from abupt.network import Flow, Network
-from abupt.prediction.air import BLOCK, Air
-from abupt.prediction.ensemble import MeanFlow
 from abupt.sampling import rows
 from abupt.setup import Setup
-from abupt.timing.cases import NAME, ellipsoid, points_about
+from abupt.timing.cases import NAME
+from abupt.timing.clock import median_seconds, now
+from abupt.timing.predicting import time_prediction
 from abupt.training.cost import step_flops
 from abupt.training.data import Batches, Resumed, loader
 from abupt.training.module import Training
 from abupt.training.trainer import count_workers, make_trainer
-from data_pipelines.body import Body
-from data_pipelines.frame import Frame
 from data_pipelines.spec import FreestreamSpec
 from data_pipelines.store import Store
 
@@ -67,14 +63,7 @@ def measure(config: TrainConfig, store: Store, plain: bool, decoded: int) -> dic
         make_trainer(settings, device, dtype, [watch]).fit(module, watch)
         peak = torch.cuda.max_memory_allocated() if device.type == "cuda" else _host_peak()
         network = Network(replace(setup, anchors="cad"), module.average.to(device), device)
-        air, points = Air(Body(ellipsoid()), Frame(), device), points_about(decoded)
-        encode = partial(MeanFlow, [network], store.tables(NAME, ["geometry"])["geometry"], {"alpha": 2.0})
-        encoding = median_seconds(encode, device)
-        flow = encode()
-        air.fields(flow, points[: 2 * BLOCK])
-        start = now(device)
-        air.fields(flow, points)
-        decoding = now(device) - start
+        predicting = time_prediction(network, store.path / "body.stl", decoded)
     step = (watch.end - watch.start) / (settings.max_steps - WARM_UP)
     flops = step_flops(config.model, config.points, config.anchors) * settings.batch_size * settings.accumulate
     return {
@@ -82,9 +71,7 @@ def measure(config: TrainConfig, store: Store, plain: bool, decoded: int) -> dic
         "tflop_per_s": flops / step / 1e12,
         "peak_gb": peak / 1e9,
         "data_wait_share": watch.waiting / (watch.end - watch.start),
-        "encode_ms": 1000 * encoding,
-        "points_per_s": decoded / decoding,
-    }
+    } | predicting
 
 
 def inference_seconds(config: TrainConfig, store: Store, count: int) -> float:
@@ -102,22 +89,6 @@ def sample_ms(config: TrainConfig, store: Store) -> float:
     """What one core needs to read and ready a training sample."""
     batches, numbers = Batches(store, [NAME], stand_in_setup(config, store), batch_size=1, seed=0), iter(range(100))
     return 1000 * median_seconds(lambda: batches[next(numbers)], torch.device("cpu"), repeats=15)
-
-
-def median_seconds(work: Callable[[], object], device: torch.device, repeats: int = 3) -> float:
-    work()
-    seconds = []
-    for _ in range(repeats):
-        start = now(device)
-        work()
-        seconds.append(now(device) - start)
-    return statistics.median(seconds)
-
-
-def now(device: torch.device) -> float:
-    if device.type == "cuda":
-        torch.cuda.synchronize()
-    return time.perf_counter()
 
 
 def _host_peak() -> int:
