@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyvista as pv
-import pyvista_stl
 from vtkmodules.vtkIOCore import vtkMemoryResourceStream
 
 from data_pipelines.errors import InputError, require
-from data_pipelines.stl import is_exact_binary_stl
+from data_pipelines.stl import read_stl
 from data_pipelines.triangles import Triangles
 
 ALIASES = {".tec": ".dat", ".encas": ".case", "controldict": ".foam"}  # names that pyvista does not know
@@ -55,8 +54,8 @@ def read_blocks(
         _select(reader, arrays)
         if not cells and isinstance(reader, pv.XMLUnstructuredGridReader):
             content = _read_points(reader, path, arrays or ())
-        elif is_exact_binary_stl(path):  # four times as fast as VTK, but it would take a text file that is cut short
-            content = pyvista_stl.read_as_mesh(path)
+        elif isinstance(reader, pv.STLReader):
+            content = read_stl(reader, path)
         else:
             content = reader.read()
     blocks = [block for block in _flatten(content, "") if block.mesh.n_points]
