@@ -63,7 +63,7 @@ class Body(Wall):
     """A geometry file's triangles, repaired, and standing on a floor at height `ground` if there is one."""
 
     def __init__(self, raw: Triangles, ground: float | None = None) -> None:
-        surface, patch = repair(raw)
+        surface, patch, self.face_of = repair(raw)
         super().__init__(surface)
         self.ground = ground
         self.has_parts = bool(patch.any())

@@ -1,5 +1,7 @@
 """From triangles as a file holds them to a surface that depends on the shape alone."""
 
+from typing import NamedTuple
+
 import igl
 import numpy as np
 
@@ -12,15 +14,31 @@ from data_pipelines.triangles import Triangles, bounding_box, length, sum_by, un
 RAYS_PER_PATCH = 64
 
 
-def repair(raw: Triangles) -> tuple[Triangles, np.ndarray]:
-    """Weld, drop empty and repeated faces, sort, and wind every face outwards. Also return each face's patch."""
+class Repaired(NamedTuple):
+    surface: Triangles
+    patch: np.ndarray  # of each face
+    face_of: np.ndarray  # for each raw face, the one that it became. An empty one gets a neighbour, or else -1
+
+
+def repair(raw: Triangles) -> Repaired:
+    """Weld, drop empty and repeated faces, sort, and wind every face outwards."""
     vertices, renumbered = unique_rows(raw.vertices)
-    surface = Triangles(vertices, unique_rows(_in_order(renumbered.take(raw.faces)))[0])
+    faces, face_of = unique_rows(_in_order(renumbered.take(raw.faces)))
+    surface = Triangles(vertices, faces)
     require(surface.areas.any(), "The geometry has no face with an area. Export it as a surface mesh.")
-    if not surface.areas.all():
-        surface = Triangles(vertices, surface.faces.compress(surface.areas > 0, axis=0))
+    if (is_empty := surface.areas == 0).any():
+        surface = Triangles(vertices, faces.compress(~is_empty, axis=0))
+        face_at, kept = np.full(len(vertices), -1), np.cumsum(~is_empty) - 1
+        for corner in surface.faces.T:
+            face_at[corner] = np.arange(len(corner))
+        kept[is_empty] = face_at[faces[is_empty]].max(axis=1)
+        face_of = kept[face_of]
     if not (used := surface.used).all():
         surface = Triangles(vertices[used], (np.cumsum(used) - 1)[surface.faces])
+    return Repaired(*_wind_outwards(surface), face_of)
+
+
+def _wind_outwards(surface: Triangles) -> tuple[Triangles, np.ndarray]:
     is_turned, patch, is_open = _wind_alike(surface.faces, twins(surface.faces))
     surface = Triangles(surface.vertices, _turn(surface.faces, is_turned))
     middle = np.einsum("ni->i", surface.vertices) / len(surface.vertices)

@@ -10,7 +10,6 @@ import numpy as np
 import pyvista as pv
 from scipy.spatial import KDTree
 
-from data_pipelines.body import Wall
 from data_pipelines.case import Table
 from data_pipelines.errors import InputError, require
 from data_pipelines.fields import Convention, corner_means, finite, join, shuffled
@@ -176,8 +175,8 @@ def _facing_outwards(wall: Triangles) -> Triangles:
     """Most solvers wind all faces one way, out of the body or into it. Structured zones each go their own."""
     volume, leak = _closure(wall)
     if leak > 1e-4:
-        repaired = Wall(repair(wall)[0])
-        is_inward = np.vecdot(repaired.surface.normals[repaired.nearest(wall.centres)[0]], wall.area_vectors) < 0
+        repaired = repair(wall)
+        is_inward = np.vecdot(repaired.surface.normals[repaired.face_of], wall.area_vectors) < 0
         turned = Triangles(wall.vertices, np.where(is_inward[:, None], wall.faces[:, ::-1], wall.faces))
         if _closure(turned)[1] < 0.99 * leak:  # otherwise the surface is merely open
             return turned

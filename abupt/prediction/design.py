@@ -27,17 +27,18 @@ class Design(Shape):
         weight = area / np.bincount(cell, area, cells)[cell]
         means = {}
         for name, values in (fields | {"wetted": np.ones(len(share))}).items():
-            on_faces = sum_by(self.pieces["face"], share[:, None] * values.reshape(len(share), -1), len(faces))
-            on_cells = sum_by(cell, weight[:, None] * on_faces[face], cells)
+            weighted = share[:, None] * values.reshape(len(share), -1)
+            on_faces = sum_by(self.pieces["face"], weighted, len(faces) + 1)  # the last row, for -1, stays zero
+            on_cells = sum_by(cell, weight[:, None] * on_faces.take(face, axis=0), cells)
             means[name] = on_cells.reshape(cells, *values.shape[1:]).astype(np.float32)
         return means
 
     @cached_property
     def _triangles(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For each triangle of the given mesh: its cell there, its face in the repaired body, and its area."""
+        """For each triangle of the given mesh: its cell there, its face in the repaired body or -1, and its area."""
         numbered = self.mesh.copy(deep=False)
         numbered.cell_data["cell"] = np.arange(numbered.n_cells)
         cut = numbered.triangulate(pass_verts=False, pass_lines=False)
-        triangles = triangles_of(cut)
-        face = self.body.nearest(self.frame.points_in(triangles.centres))[0]
-        return np.asarray(cut.cell_data["cell"]), face, triangles.areas + 1e-30
+        face = np.full(cut.n_cells, -1)
+        face[self.kept] = self.body.face_of[: len(self.kept)]
+        return np.asarray(cut.cell_data["cell"]), face, triangles_of(cut).areas + 1e-30

@@ -29,7 +29,9 @@ class Shape:
         self.warnings = check_placement(box, frame, np.array(setup.envelope.bodies), half)
         is_in_place = not self.warnings
         placed = Triangles(frame.points_in(raw.vertices), raw.faces)
-        whole = mirror_surface(placed)[0] if half and is_half(frame.points_in(box)) else placed
+        whole, self.kept = placed, np.arange(len(raw.faces))
+        if half and is_half(frame.points_in(box)):
+            whole, self.kept = mirror_surface(placed)
         self.body = Body(whole, setup.envelope.ground)
         self.air = Air(self.body, frame, networks[0].device)
         drawn = [member.points.at_prediction() for member in setups]

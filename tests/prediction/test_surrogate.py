@@ -105,6 +105,8 @@ def test_half_a_body_is_mirrored_for_a_model_of_half_cases(run, body):
     surrogate.setup.dataset["half_model"] = True
     half = body.clip_closed_surface("y", origin=(0, 0, 0))
     assert forces(surrogate, half) == pytest.approx(forces(surrogate, body), rel=0.01)
+    surface = surrogate.predict(half, alpha=2).surface
+    assert surface["wetted"] == pytest.approx(1.0 * (surface.cell_centers().points[:, 1] > 1e-6))  # the lid is dry
 
 
 def test_the_surface_holds_the_fields_on_the_given_cells(surrogate, body, exact_fields):
@@ -113,6 +115,16 @@ def test_the_surface_holds_the_fields_on_the_given_cells(surrogate, body, exact_
     assert np.array_equal(surface.faces, box.faces)
     assert surface.cell_data["cp"] == pytest.approx(box.cell_centers().points @ GRADIENT / Q, abs=1e-5)
     assert "cp" not in box.array_names
+
+
+def test_repeated_and_empty_cells_get_the_fields_where_they_lie(surrogate, body, exact_fields):
+    faces = body.regular_faces
+    careless = pv.PolyData.from_regular_faces(body.points, np.vstack([faces[::9, [0, 1, 1]], faces[::-1], faces[:9]]))
+    careless.lines = [2, 0, 1]  # VTK numbers lines before faces
+    surface = surrogate.predict(careless, alpha=2).surface
+    expected = (careless.cell_centers().points @ GRADIENT)[1:]
+    assert surface["surface_pressure"][1:] == pytest.approx(expected, abs=0.1 * np.ptp(expected))
+    assert surface["wetted"] == pytest.approx([0] + [1] * len(expected))
 
 
 def test_another_frame_is_refused_with_the_options_that_fix_it(surrogate, body):
