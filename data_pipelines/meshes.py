@@ -62,6 +62,7 @@ def read_blocks(
     require(blocks, f"{path} holds no points: it is empty or cut short. Copy or export it again.")
     for block in blocks:
         require(is_finite(block.mesh.points), f"{path} has points that are not finite. Export it again.")
+        require(_has_all_corners(block.mesh), f"{path} has faces whose corners it does not hold. Export it again.")
     return [Block(block.path or path.stem, block.mesh) for block in blocks]
 
 
@@ -127,6 +128,12 @@ def _reading(path: Path) -> Iterator[None]:
             f"{path} cannot be read: it, or a file that it names, is missing, cut short or not what its name says. "
             "Copy it again."
         ) from error
+
+
+def _has_all_corners(mesh: pv.DataSet) -> bool:
+    """Readers take a face's corners on trust, and so does compiled code."""
+    corners = pv.convert_array(mesh.GetPolys().GetConnectivityArray()) if isinstance(mesh, pv.PolyData) else []
+    return not len(corners) or 0 <= np.min(corners) <= np.max(corners) < mesh.n_points
 
 
 def _suffix(path: Path) -> str:

@@ -42,6 +42,12 @@ def test_skipping_the_cells_hides_no_truncation(tmp_path, grid, kept):
         read_blocks(file, ["u"], cells=False)
 
 
+def test_a_face_with_a_missing_corner_is_refused(tmp_path):
+    (tmp_path / "body.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 4\n")
+    with pytest.raises(InputError, match=r"body\.obj has faces whose corners"):
+        read_blocks(tmp_path / "body.obj")
+
+
 def test_ghost_cells_are_not_counted_twice():
     surface = pv.Cube()
     surface.cell_data["vtkGhostType"] = np.array([0, 0, 0, 0, 1, 1], np.uint8)
