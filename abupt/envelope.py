@@ -1,5 +1,7 @@
 """What a model was trained on: its conditions, free stream and bodies."""
 
+__lazy_modules__ = ["abupt.prediction.facets"]  # numba is slow to import, and a trained model has its envelope
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self

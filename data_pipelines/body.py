@@ -1,6 +1,6 @@
 """A design's shape: where the air touches it, even samples of it, and how far away it is."""
 
-__lazy_modules__ = [f"data_pipelines.{name}" for name in ("compiling", "rays", "repair", "tree")]
+__lazy_modules__ = ["data_pipelines.compiling", "data_pipelines.rays", "data_pipelines.repair", "data_pipelines.tree"]
 
 from functools import cached_property, partial
 

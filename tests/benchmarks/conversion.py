@@ -23,7 +23,8 @@ import pyvista as pv
 
 from abupt.cli import configure
 from abupt.prepare import PrepareConfig
-from data_pipelines.body import Wall
+from abupt.timing.cases import ellipsoid
+from data_pipelines.body import Body, Wall
 from data_pipelines.prepare import prepare
 
 KINDS = [
@@ -106,6 +107,7 @@ def convert_case(root):
         spent["locate"] = time.process_time() - start
         return table
 
+    Body(ellipsoid(9)).sample(10)  # loads the compiled loops
     Wall.locate = locate
     importlib.import_module("data_pipelines.convert")
     import_readers(root)
