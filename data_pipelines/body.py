@@ -65,9 +65,11 @@ class Body(Wall):
     def __init__(self, raw: Triangles, ground: float | None = None) -> None:
         surface, patch, self.face_of = repair(raw)
         super().__init__(surface)
+        area = surface.areas.sum()
+        require(area > 1e-3 * self.size**2, "The geometry is mostly empty space. Remove its stray faces.")
         self.ground = ground
         self.has_parts = bool(patch.any())
-        _ = surface.areas, surface.normals, self.has_parts and self.tree  # now, or several threads would each make them
+        _ = surface.normals, self.has_parts and self.tree  # now, or several threads would each make them
 
     def in_air(self, points: np.ndarray) -> np.ndarray:
         """Which points lie neither inside the body nor below the floor."""
@@ -88,7 +90,6 @@ class Body(Wall):
         a short sample is the start of a longer one. `phase` is an even draw from 0 to 1 that stays with its ray.
         """
         area = self.surface.areas.sum()
-        require(area > 1e-3 * self.size**2, "The geometry is mostly empty space. Remove its stray faces.")
         hits = zip(*in_threads(partial(self._pierce, (rays or 1.1 * count + 64) / area), range(3)), strict=True)
         time, position, normal = (np.concatenate(column) for column in hits)
         order = np.argsort(time, kind="stable")

@@ -6,6 +6,7 @@ from data_pipelines.compiling import compiled
 from data_pipelines.sorting import count_below, sort_order
 
 FINENESS = 16  # cells along a row of the grid, for each ray in it
+MOST_CELLS = 2**26
 
 
 def crossings(vertices: np.ndarray, faces: np.ndarray, rays: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -17,7 +18,7 @@ def crossings(vertices: np.ndarray, faces: np.ndarray, rays: np.ndarray) -> tupl
     if not (span.all() and rays.size):
         return np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0)
     rows = int(np.sqrt(rays.shape[1] * span[1, 0] / span[0, 0]).clip(1, rays.shape[1]))
-    columns = FINENESS * rays.shape[1] // rows
+    columns = max(1, min(FINENESS * rays.shape[1], MOST_CELLS) // rows)
     scale = np.array([[columns], [rows]]) * (1 - 1e-9) / span  # to the grid's units
     (u, v), (ray_u, ray_v) = (vertices[:2] - low) * scale, (rays - low) * scale
     cell = ray_v.astype(np.int32) * columns + ray_u.astype(np.int32)

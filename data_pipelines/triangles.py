@@ -9,12 +9,18 @@ import numpy as np
 
 import data_pipelines.passes as passes
 from data_pipelines.case import Table
+from data_pipelines.errors import require
 
 
 @dataclass(frozen=True)
 class Triangles:
     vertices: np.ndarray  # (v, 3) float64
     faces: np.ndarray  # (f, 3) int64, anticlockwise seen from the air
+
+    def __post_init__(self) -> None:
+        """The compiled loops check no bounds."""
+        is_whole = self.faces.min(initial=0) >= 0 and self.faces.max(initial=-1) < len(self.vertices)
+        require(is_whole, "A surface has faces whose corners it does not hold. Export or convert it again.")
 
     @cached_property
     def area_vectors(self) -> np.ndarray:
@@ -34,8 +40,10 @@ class Triangles:
 
     @property
     def used(self) -> np.ndarray:
-        """Which vertices belong to a face. A stray one would widen the bounding box."""
-        return np.bincount(self.faces.ravel(), minlength=len(self.vertices)) > 0
+        """Which vertices belong to a face with three different corners. A stray one would widen the bounding box."""
+        a, b, c = self.faces.T
+        whole = self.faces.compress((a != b) & (b != c) & (c != a), axis=0)
+        return np.bincount(whole.ravel(), minlength=len(self.vertices)) > 0
 
 
 def merge(parts: list[Triangles]) -> Triangles:

@@ -3,6 +3,7 @@ import pytest
 import pyvista as pv
 
 from data_pipelines.body import Body
+from data_pipelines.errors import InputError
 from data_pipelines.meshes import triangles_of
 from data_pipelines.triangles import Triangles, length, unit
 
@@ -55,3 +56,14 @@ def test_distance_and_direction_to_a_sphere():
     located = body.locate(np.vstack([3 * directions, body.surface.vertices[:100]]))
     assert located["distance"] == pytest.approx([2] * 100 + [0] * 100, abs=2e-3)
     assert np.vecdot(located["direction"], unit(located["position"])) == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize("corner", [-1, 3])
+def test_a_corner_that_does_not_exist_is_refused(corner):
+    with pytest.raises(InputError, match="corners"):
+        Triangles(np.eye(3), np.array([[0, 1, corner]]))
+
+
+def test_scattered_specks_are_refused():
+    with pytest.raises(InputError, match="mostly empty space"):
+        Body(triangles_of(pv.Sphere().shrink(1e-3)))

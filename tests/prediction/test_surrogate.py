@@ -82,6 +82,12 @@ def test_every_format_gives_the_same_forces(surrogate, body, tmp_path, name):
     assert forces(surrogate, tmp_path / name) == pytest.approx(forces(surrogate, body), rel=1e-3)
 
 
+def test_a_facet_that_has_collapsed_far_away_changes_nothing(surrogate, body, tmp_path):
+    points, faces = np.vstack([body.points, [50, 0, 0]]), np.vstack([body.regular_faces, [body.n_points] * 3])
+    pv.PolyData.from_regular_faces(points, faces).save(tmp_path / "a.stl")
+    assert forces(surrogate, tmp_path / "a.stl") == pytest.approx(forces(surrogate, body), rel=1e-3)
+
+
 def test_parts_form_one_body(surrogate, body):
     parts = [body.extract_cells(cells) for cells in np.array_split(np.arange(body.n_cells), 3)]
     assert forces(surrogate, parts) == pytest.approx(forces(surrogate, body))
