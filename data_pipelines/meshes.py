@@ -14,7 +14,7 @@ from vtkmodules.vtkIOCore import vtkMemoryResourceStream
 
 from data_pipelines.errors import InputError, require
 from data_pipelines.stl import read_stl
-from data_pipelines.triangles import Triangles
+from data_pipelines.triangles import Triangles, all_exist
 
 ALIASES = {".tec": ".dat", ".encas": ".case", "controldict": ".foam"}  # names that pyvista does not know
 GHOSTS = "vtkGhostType"
@@ -131,9 +131,10 @@ def _reading(path: Path) -> Iterator[None]:
 
 
 def _has_all_corners(mesh: pv.DataSet) -> bool:
-    """Readers take a face's corners on trust, and so does compiled code."""
-    corners = pv.convert_array(mesh.GetPolys().GetConnectivityArray()) if isinstance(mesh, pv.PolyData) else []
-    return not len(corners) or 0 <= np.min(corners) <= np.max(corners) < mesh.n_points
+    """Readers take a face's corners on trust, and so do VTK's filters."""
+    if not isinstance(mesh, pv.PolyData):
+        return True
+    return all_exist(pv.convert_array(mesh.GetPolys().GetConnectivityArray()), mesh.n_points)
 
 
 def _suffix(path: Path) -> str:

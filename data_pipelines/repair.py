@@ -44,8 +44,7 @@ def _wind_outwards(surface: Triangles) -> tuple[Triangles, np.ndarray]:
     middle = np.einsum("ni->i", surface.vertices) / len(surface.vertices)
     sums = sum_by(patch, surface.area_vectors)
     outwardness = np.bincount(patch, np.einsum("ni,ni->n", surface.centres, surface.area_vectors)) - sums @ middle
-    if is_open.any():
-        is_open &= ~_is_hull(np.bincount(patch, surface.areas), sums)
+    is_open &= ~_is_hull(np.bincount(patch, surface.areas), sums)
     if is_open.any():  # an open patch encloses no volume whose sign could tell
         outwardness[is_open] = _open_air_in_front(surface, patch, np.flatnonzero(is_open))
     return Triangles(surface.vertices, _turn(surface.faces, (outwardness < 0)[patch])), patch

@@ -19,7 +19,7 @@ class Triangles:
 
     def __post_init__(self) -> None:
         """The compiled loops check no bounds."""
-        is_whole = self.faces.min(initial=0) >= 0 and self.faces.max(initial=-1) < len(self.vertices)
+        is_whole = all_exist(self.faces, len(self.vertices))
         require(is_whole, "A surface has faces whose corners it does not hold. Export or convert it again.")
 
     @cached_property
@@ -44,6 +44,10 @@ class Triangles:
         a, b, c = self.faces.T
         whole = self.faces.compress((a != b) & (b != c) & (c != a), axis=0)
         return np.bincount(whole.ravel(), minlength=len(self.vertices)) > 0
+
+
+def all_exist(corners: np.ndarray, vertices: int) -> bool:
+    return bool(corners.min(initial=0) >= 0 and corners.max(initial=-1) < vertices)
 
 
 def merge(parts: list[Triangles]) -> Triangles:
